@@ -1,0 +1,145 @@
+//! One fault at one place.
+
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+
+use super::{Fix, Location, Rule, rule};
+use crate::protocol::Side;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, clap::ValueEnum)]
+#[serde(rename_all = "kebab-case")]
+pub enum Severity {
+    Note,
+    Warning,
+    Error,
+}
+
+impl Severity {
+    pub fn label(self) -> &'static str {
+        match self {
+            Self::Note => "note",
+            Self::Warning => "warning",
+            Self::Error => "error",
+        }
+    }
+}
+
+/// Which eras the user means to serve.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum)]
+#[serde(rename_all = "kebab-case")]
+pub enum Compat {
+    /// A legacy path beside a working modern one is a note
+    #[default]
+    Dual,
+    /// Every legacy path is an error
+    Modern,
+}
+
+#[derive(Clone, Debug)]
+pub struct Finding {
+    pub rule: &'static Rule,
+    pub severity: Severity,
+    /// What was found. It holds no line numbers, so that it survives moved code.
+    pub message: String,
+    pub location: Location,
+    pub related: Vec<Related>,
+    pub origin: Origin,
+    /// The method or header concerned. It joins findings in source and in captures.
+    pub subject: Option<String>,
+    /// How often the fault repeats in one conversation. 1 in source.
+    pub count: usize,
+    /// A legal legacy path beside a working modern one.
+    pub fallback: bool,
+    pub remedy: Option<Remedy>,
+    effect: Option<String>,
+    help: Option<String>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Related {
+    pub location: Location,
+    pub label: String,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Origin {
+    Source {
+        /// Matches [`super::CrateVerdict::name`].
+        krate: String,
+        side: Option<Side>,
+        /// The enclosing item, such as `Server::dispatch`; empty in a manifest.
+        item: String,
+    },
+    Capture {
+        /// Index into the file's [`super::CaptureSummary::conversations`].
+        conversation: usize,
+        /// Who is at fault.
+        side: Option<Side>,
+    },
+}
+
+#[derive(Clone, Debug)]
+pub enum Remedy {
+    /// One migration may cure several findings, which then share it.
+    Fix(Arc<Fix>),
+    /// A rewrite exists for this rule, but would not be safe here.
+    Declined { reason: String, blocker: Option<Location> },
+    /// Rust in the user's own names, for a change that needs a decision.
+    Sketch(String),
+}
+
+impl Finding {
+    /// A finding at the rule's own level. Panics if `rules/` has no such rule.
+    pub fn new(rule: &str, message: impl Into<String>, location: Location, origin: Origin) -> Self {
+        let rule = rule::named(rule);
+        Self {
+            rule,
+            severity: rule.level,
+            message: message.into(),
+            location,
+            related: Vec::new(),
+            origin,
+            subject: None,
+            count: 1,
+            fallback: false,
+            remedy: None,
+            effect: None,
+            help: None,
+        }
+    }
+
+    /// What will happen at run time.
+    pub fn effect(&self) -> &str {
+        self.effect.as_deref().unwrap_or(&self.rule.effect)
+    }
+
+    /// What to write instead.
+    pub fn help(&self) -> &str {
+        self.help.as_deref().unwrap_or(&self.rule.help)
+    }
+
+    pub fn set_effect(&mut self, effect: impl Into<String>) {
+        self.effect = Some(effect.into());
+    }
+
+    pub fn set_help(&mut self, help: impl Into<String>) {
+        self.help = Some(help.into());
+    }
+
+    pub fn relate(&mut self, location: Location, label: impl Into<String>) {
+        self.related.push(Related { location, label: label.into() });
+    }
+
+    pub fn fix(&self) -> Option<&Arc<Fix>> {
+        match &self.remedy {
+            Some(Remedy::Fix(fix)) => Some(fix),
+            _ => None,
+        }
+    }
+
+    /// The order of all output.
+    pub fn sort_key(&self) -> impl Ord + '_ {
+        (&self.location.path, self.location.start, &self.rule.name, &self.message)
+    }
+}

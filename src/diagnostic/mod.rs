@@ -1,0 +1,18 @@
+//! What a run produces: findings with their places and fixes, verdicts, and the rules behind them.
+
+mod finding;
+mod fix;
+mod location;
+mod outcome;
+pub mod rule;
+mod text;
+
+pub use finding::{Compat, Finding, Origin, Related, Remedy, Severity};
+pub use fix::{Edit, FileChange, Fix, Safety};
+pub use location::{Excerpt, Location, Position};
+pub use outcome::{
+    CaptureSummary, ConversationSummary, CrateVerdict, Outcome, Problem, SdkVersion, SideVerdict, Suppressed,
+    SuppressedBy,
+};
+pub use rule::Rule;
+pub use text::SourceText;

@@ -1,0 +1,97 @@
+//! The rule registry, read from the data files under `rules/`.
+
+use std::sync::LazyLock;
+
+use serde::{Deserialize, Serialize};
+
+use super::Severity;
+
+const FILES: &[(&str, &str)] = include!(concat!(env!("OUT_DIR"), "/rules.rs"));
+
+static RULES: LazyLock<Vec<Rule>> = LazyLock::new(|| {
+    let parse = |&(name, text): &(&str, &str)| match toml::from_str(text) {
+        Ok(rule) => Rule { name: name.to_owned(), ..rule },
+        Err(error) => panic!("rules/{name}.toml: {error}"),
+    };
+    FILES.iter().map(parse).collect()
+});
+
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Rule {
+    /// The file's stem.
+    #[serde(skip)]
+    pub name: String,
+    pub group: Group,
+    /// The level of a finding that nothing softens.
+    pub level: Severity,
+    pub inputs: Vec<Input>,
+    /// Deprecations only.
+    pub earliest_removal: Option<String>,
+    /// A link to the section of the specification.
+    pub spec: String,
+    /// One line on what the rule finds.
+    pub summary: String,
+    /// What will happen at run time.
+    pub effect: String,
+    /// What to write instead.
+    pub help: String,
+    /// Markdown.
+    pub manual: String,
+    /// Rust, or JSON for a rule that reads only captures.
+    pub before: String,
+    pub after: String,
+    #[serde(default)]
+    pub triggers: Triggers,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Group {
+    Removed,
+    Deprecated,
+    Required,
+    /// Versions, hidden state and MRTR.
+    Hazard,
+    Authorization,
+    Conversation,
+    /// About the use of the linter itself.
+    Upkeep,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Input {
+    Source,
+    Capture,
+}
+
+/// What fires a rule without any logic of its own.
+#[derive(Debug, Default, Deserialize)]
+#[serde(deny_unknown_fields, default)]
+pub struct Triggers {
+    pub methods: Vec<String>,
+    pub headers: Vec<String>,
+}
+
+/// Every rule, sorted by name.
+pub fn all() -> &'static [Rule] {
+    &RULES
+}
+
+pub fn find(name: &str) -> Option<&'static Rule> {
+    all().iter().find(|rule| rule.name == name)
+}
+
+/// For names written in this program. Panics if there is no such rule.
+pub fn named(name: &str) -> &'static Rule {
+    find(name).unwrap_or_else(|| panic!("rules/{name}.toml does not exist"))
+}
+
+pub fn triggered_by_method(method: &str) -> impl Iterator<Item = &'static Rule> {
+    all().iter().filter(move |rule| rule.triggers.methods.iter().any(|known| known == method))
+}
+
+pub fn triggered_by_header(header: &str) -> impl Iterator<Item = &'static Rule> {
+    all().iter().filter(move |rule| rule.triggers.headers.iter().any(|known| known.eq_ignore_ascii_case(header)))
+}

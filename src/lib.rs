@@ -1,0 +1,9 @@
+//! Finds and rewrites what MCP 2026-07-28 breaks. `docs/architecture.md` is the map.
+//!
+//! The library serves the `mcp-lint` binary and its tests; it is not a stable interface.
+
+pub mod cli;
+pub mod diagnostic;
+pub mod lint;
+pub mod project;
+pub mod protocol;

@@ -1,0 +1,15 @@
+//! Revision dates. They sort as text.
+
+pub const MODERN: &str = "2026-07-28";
+pub const LAST_LEGACY: &str = "2025-11-25";
+/// The only revision with JSON-RPC batches, and the one assumed when nothing names a revision.
+pub const WITH_BATCHES: &str = "2025-03-26";
+pub const LEGACY: [&str; 4] = ["2024-11-05", WITH_BATCHES, "2025-06-18", LAST_LEGACY];
+
+pub fn is_legacy(revision: &str) -> bool {
+    LEGACY.contains(&revision)
+}
+
+pub fn is_known(revision: &str) -> bool {
+    revision == MODERN || is_legacy(revision)
+}

@@ -1,0 +1,3 @@
+//! Tests that run the binary as a user would. One test program, so that it links once.
+
+mod support;
