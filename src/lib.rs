@@ -5,5 +5,6 @@
 pub mod cli;
 pub mod diagnostic;
 pub mod lint;
+pub mod output;
 pub mod project;
 pub mod protocol;

@@ -1,19 +1,42 @@
-//! Arguments and commands.
+//! Arguments and commands. Each command is one file with an `Args` type and its `run`.
 
-use std::path::PathBuf;
+mod check;
+mod emit;
+mod failure;
+mod selection;
+
 use std::process::ExitCode;
 
-use crate::diagnostic::Compat;
-use crate::lint::{self, Settings};
-use crate::project::Root;
+use clap::{Parser, Subcommand};
+
+use failure::Failure;
+
+/// Finds and rewrites what MCP 2026-07-28 breaks, in Rust source and in traffic captures
+#[derive(Debug, Parser)]
+#[command(
+    name = "mcp-lint",
+    version,
+    args_conflicts_with_subcommands = true,
+    after_help = "With no command, `check` runs.\n\
+                  Exit status: 0 nothing at the failing level, 1 findings, 2 the job could not be done."
+)]
+struct Cli {
+    #[command(subcommand)]
+    command: Option<Command>,
+    #[command(flatten)]
+    check: check::Args,
+}
+
+#[derive(Debug, Subcommand)]
+enum Command {
+    /// Check Rust source, manifests and captures (the default)
+    Check(check::Args),
+}
 
 pub fn main() -> ExitCode {
-    let paths: Vec<PathBuf> = std::env::args_os().skip(1).map(PathBuf::from).collect();
-    let Ok(root) = Root::discover() else { return ExitCode::from(2) };
-    let outcome = lint::run(&paths, &Settings { root, compat: Compat::Dual, include_tests: false });
-    for finding in &outcome.findings {
-        let (place, rule) = (&finding.location, &finding.rule.name);
-        println!("{}:{}: {} {rule}: {}", place.path, place.start.line, finding.severity.label(), finding.message);
-    }
-    ExitCode::from(u8::from(!outcome.findings.is_empty()))
+    let cli = Cli::parse();
+    let result = match cli.command.unwrap_or(Command::Check(cli.check)) {
+        Command::Check(args) => args.run(),
+    };
+    result.unwrap_or_else(Failure::report)
 }

@@ -5,6 +5,7 @@ mod fix;
 mod location;
 mod outcome;
 pub mod rule;
+pub mod suggest;
 mod text;
 
 pub use finding::{Compat, Finding, Origin, Related, Remedy, Severity};

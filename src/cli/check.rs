@@ -1,0 +1,21 @@
+//! `mcp-lint check`.
+
+use std::process::ExitCode;
+
+use super::Failure;
+use super::emit::OutputOptions;
+use super::selection::Selection;
+
+#[derive(Debug, clap::Args)]
+pub struct Args {
+    #[command(flatten)]
+    selection: Selection,
+    #[command(flatten)]
+    output: OutputOptions,
+}
+
+impl Args {
+    pub fn run(self) -> Result<ExitCode, Failure> {
+        self.output.emit(&self.selection.lint()?)
+    }
+}

@@ -1,0 +1,71 @@
+//! Wording and escaping that the formats share.
+
+use std::borrow::Cow;
+
+use crate::diagnostic::{Finding, Location, Problem};
+
+/// The text on one line, with every character that could steer a terminal or reorder text spelled out.
+pub fn visible(text: &str) -> Cow<'_, str> {
+    spell_out(text, is_hidden)
+}
+
+/// Like [`visible`], but keeps tabs and line breaks. CRLF becomes LF.
+pub fn visible_lines(text: &str) -> String {
+    spell_out(&text.replace("\r\n", "\n"), |c| is_hidden(c) && c != '\n' && c != '\t').into_owned()
+}
+
+fn spell_out(text: &str, hidden: impl Fn(char) -> bool) -> Cow<'_, str> {
+    if !text.contains(&hidden) {
+        return Cow::Borrowed(text);
+    }
+    let mut shown = String::with_capacity(text.len());
+    for c in text.chars() {
+        if hidden(c) { shown.extend(c.escape_default()) } else { shown.push(c) }
+    }
+    Cow::Owned(shown)
+}
+
+/// Control characters, Unicode's line separators, and its bidirectional controls.
+fn is_hidden(c: char) -> bool {
+    c.is_control()
+        || matches!(c, '\u{61c}' | '\u{200e}' | '\u{200f}' | '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
+}
+
+/// "1 error", "2 errors".
+pub fn count(number: usize, noun: &str) -> String {
+    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
+}
+
+/// `path:line:column`.
+pub fn place(location: &Location) -> String {
+    format!("{}:{}:{}", visible(&location.path), location.start.line, location.start.column)
+}
+
+pub fn problem(problem: &Problem) -> String {
+    let position = problem.position.map(|at| format!(":{}:{}", at.line, at.column)).unwrap_or_default();
+    format!("{}{position} {}", visible(&problem.path), visible(&problem.message))
+}
+
+/// What was found, and how often.
+pub fn headline(finding: &Finding) -> String {
+    match finding.count {
+        0 | 1 => visible(&finding.message).into_owned(),
+        times => format!("{} ({times} times)", visible(&finding.message)),
+    }
+}
+
+/// When a deprecated feature may go.
+pub fn removal(finding: &Finding) -> Option<String> {
+    finding.rule.earliest_removal.as_ref().map(|date| format!("Earliest removal: {date}."))
+}
+
+/// The finding in sentences, one to a line: what was found, what will happen, and what to write.
+pub fn explanation(finding: &Finding) -> String {
+    let parts = [
+        headline(finding),
+        visible_lines(finding.effect()),
+        visible_lines(finding.help()),
+        removal(finding).unwrap_or_default(),
+    ];
+    parts.iter().map(|part| part.trim()).filter(|part| !part.is_empty()).collect::<Vec<_>>().join("\n")
+}
