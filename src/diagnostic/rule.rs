@@ -32,6 +32,9 @@ pub struct Rule {
     pub spec: String,
     /// One line on what the rule finds.
     pub summary: String,
+    /// The work as an imperative phrase. It heads a step of the report's plan.
+    #[serde(default)]
+    pub task: String,
     /// What will happen at run time.
     pub effect: String,
     /// What to write instead.
