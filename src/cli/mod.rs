@@ -1,6 +1,8 @@
 //! Arguments and commands. Each command is one file with an `Args` type and its `run`.
 
+mod baseline;
 mod check;
+mod completions;
 mod emit;
 mod failure;
 mod selection;
@@ -31,12 +33,18 @@ struct Cli {
 enum Command {
     /// Check Rust source, manifests and captures (the default)
     Check(check::Args),
+    /// Accept today's findings, so that only new ones fail
+    Baseline(baseline::Args),
+    /// Print a completion script for a shell
+    Completions(completions::Args),
 }
 
 pub fn main() -> ExitCode {
     let cli = Cli::parse();
     let result = match cli.command.unwrap_or(Command::Check(cli.check)) {
         Command::Check(args) => args.run(),
+        Command::Baseline(args) => args.run(),
+        Command::Completions(args) => args.run(),
     };
     result.unwrap_or_else(Failure::report)
 }

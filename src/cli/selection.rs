@@ -3,8 +3,9 @@
 use std::path::PathBuf;
 
 use super::Failure;
-use crate::diagnostic::{Compat, Outcome, Rule};
-use crate::lint::{self, Settings};
+use crate::diagnostic::{Compat, Outcome, Rule, suggest};
+use crate::lint::baseline::{self, Baseline};
+use crate::lint::{self, Request};
 use crate::project::Root;
 
 #[derive(Clone, Debug, clap::Args)]
@@ -31,6 +32,15 @@ pub struct LintOptions {
     /// Also check test code
     #[arg(long, help_heading = HEADING)]
     include_tests: bool,
+    /// Use this configuration for every file, not the nearest mcp-lint.toml or Cargo metadata
+    #[arg(long, value_name = "FILE", help_heading = HEADING)]
+    config: Option<PathBuf>,
+    /// Findings to accept [default: mcp-lint-baseline.json at the repository root, if it exists]
+    #[arg(long, value_name = "FILE", help_heading = HEADING)]
+    baseline: Option<PathBuf>,
+    /// Report findings that the baseline accepts, too
+    #[arg(long, help_heading = HEADING)]
+    no_baseline: bool,
 }
 
 const HEADING: &str = "Selection";
@@ -45,14 +55,38 @@ impl Selection {
 impl LintOptions {
     /// Lints `paths`, then applies configuration, suppressions and the baseline.
     pub fn lint(&self, paths: &[PathBuf]) -> Result<Outcome, Failure> {
-        let settings =
-            Settings { root: root()?, compat: self.compat.unwrap_or_default(), include_tests: self.include_tests };
-        let mut outcome = lint::run(paths, &settings);
-        let holds = |rules: &[&Rule], rule: &Rule| rules.iter().any(|known| known.name == rule.name);
-        outcome.findings.retain(|finding| {
-            (self.select.is_empty() || holds(&self.select, finding.rule)) && !holds(&self.ignore, finding.rule)
-        });
+        let request = self.request()?;
+        let baseline = self.read_baseline(&request.root)?;
+        let mut outcome = lint::run(paths, &request)?;
+        baseline.apply(&mut outcome, |rule| request.selects(rule));
         Ok(outcome)
+    }
+
+    pub(super) fn request(&self) -> Result<Request, Failure> {
+        Ok(Request {
+            root: root()?,
+            config: self.config.clone(),
+            compat: self.compat,
+            include_tests: self.include_tests,
+            select: self.select.clone(),
+            ignore: self.ignore.clone(),
+        })
+    }
+
+    /// Its path, and how it is shown.
+    pub(super) fn baseline_file(&self, root: &Root) -> (PathBuf, String) {
+        match &self.baseline {
+            Some(given) => (given.clone(), given.to_string_lossy().into_owned()),
+            None => (root.path().join(baseline::FILE_NAME), baseline::FILE_NAME.to_owned()),
+        }
+    }
+
+    pub(super) fn read_baseline(&self, root: &Root) -> Result<Baseline, Failure> {
+        let (file, name) = self.baseline_file(root);
+        if self.no_baseline || (self.baseline.is_none() && !file.exists()) {
+            return Ok(Baseline::default());
+        }
+        Ok(Baseline::read(&file, &name)?)
     }
 }
 
@@ -63,5 +97,5 @@ pub fn root() -> Result<Root, Failure> {
 
 /// A clap value parser for a rule's name.
 pub fn parse_rule(name: &str) -> Result<&'static Rule, String> {
-    crate::diagnostic::suggest::rule(name)
+    suggest::rule(name)
 }

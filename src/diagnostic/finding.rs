@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Fix, Location, Rule, rule};
+use super::{Fingerprint, Fix, Location, Rule, rule};
 use crate::protocol::Side;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, clap::ValueEnum)]
@@ -52,6 +52,8 @@ pub struct Finding {
     /// A legal legacy path beside a working modern one.
     pub fallback: bool,
     pub remedy: Option<Remedy>,
+    /// Set for all findings at once, after the checks.
+    pub fingerprint: Fingerprint,
     effect: Option<String>,
     help: Option<String>,
 }
@@ -104,6 +106,7 @@ impl Finding {
             count: 1,
             fallback: false,
             remedy: None,
+            fingerprint: Fingerprint::default(),
             effect: None,
             help: None,
         }

@@ -40,18 +40,24 @@ pub struct Edit {
     pub text: String,
 }
 
-impl FileChange {
-    /// The file's text with the edits made.
-    pub fn result(&self) -> String {
-        let original = &self.file.text;
-        let mut result = String::with_capacity(original.len());
-        let mut copied = 0;
-        for edit in &self.edits {
+impl Edit {
+    /// The `part` of `original` that holds the edits, with them made.
+    pub fn apply_all(edits: &[Self], original: &str, part: Range<usize>) -> String {
+        let mut result = String::with_capacity(part.len());
+        let mut copied = part.start;
+        for edit in edits {
             result.push_str(&original[copied..edit.range.start]);
             result.push_str(&edit.text);
             copied = edit.range.end;
         }
-        result + &original[copied..]
+        result + &original[copied..part.end]
+    }
+}
+
+impl FileChange {
+    /// The file's text with the edits made.
+    pub fn result(&self) -> String {
+        Edit::apply_all(&self.edits, &self.file.text, 0..self.file.text.len())
     }
 
     /// A unified diff that `git apply` takes.

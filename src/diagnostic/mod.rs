@@ -1,6 +1,7 @@
 //! What a run produces: findings with their places and fixes, verdicts, and the rules behind them.
 
 mod finding;
+pub mod fingerprint;
 mod fix;
 mod location;
 mod outcome;
@@ -9,6 +10,7 @@ pub mod suggest;
 mod text;
 
 pub use finding::{Compat, Finding, Origin, Related, Remedy, Severity};
+pub use fingerprint::Fingerprint;
 pub use fix::{Edit, FileChange, Fix, Safety};
 pub use location::{Excerpt, Location, Position};
 pub use outcome::{

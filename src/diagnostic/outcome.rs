@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use serde::Serialize;
 
-use super::{Finding, Position};
+use super::{Finding, Position, Severity};
 use crate::protocol::{Era, Transport};
 
 #[derive(Debug, Default)]
@@ -18,6 +18,56 @@ pub struct Outcome {
     pub captures: Vec<CaptureSummary>,
     /// Rust files and manifests looked at, with or without MCP code.
     pub source_files: usize,
+    /// The names of the files that were read for findings.
+    pub checked: BTreeSet<String>,
+    /// Files that the configuration left out.
+    pub excluded_files: usize,
+    /// Findings that the baseline accepts in the checked files, and that are gone.
+    pub stale_baseline: usize,
+}
+
+impl Outcome {
+    /// Adds the results for other files.
+    pub fn absorb(&mut self, other: Self) {
+        self.findings.extend(other.findings);
+        self.suppressed.extend(other.suppressed);
+        self.problems.extend(other.problems);
+        self.crates.extend(other.crates);
+        self.captures.extend(other.captures);
+        self.source_files += other.source_files;
+    }
+
+    /// Puts everything in the order of output, and drops what two parts of a run both said.
+    pub fn sort(&mut self) {
+        self.findings.sort_by(|a, b| a.sort_key().cmp(&b.sort_key()));
+        self.suppressed.sort_by(|a, b| a.finding.sort_key().cmp(&b.finding.sort_key()));
+        self.problems.sort();
+        self.problems.dedup();
+        self.crates.sort_by(|a, b| (&a.path, &a.name).cmp(&(&b.path, &b.name)));
+        self.crates.dedup_by(|a, b| (&a.path, &a.name) == (&b.path, &b.name));
+        self.captures.sort_by(|a, b| a.path.cmp(&b.path));
+    }
+
+    /// Keeps, and may change, some findings, suppressed ones included.
+    pub fn retain(&mut self, keep: impl Fn(&mut Finding) -> bool) {
+        self.findings.retain_mut(&keep);
+        self.suppressed.retain_mut(|suppressed| keep(&mut suppressed.finding));
+    }
+
+    /// Moves each finding for which there is a reason to the suppressed ones.
+    pub fn suppress(&mut self, mut reason: impl FnMut(&Finding) -> Option<SuppressedBy>) {
+        for finding in std::mem::take(&mut self.findings) {
+            match reason(&finding) {
+                Some(by) => self.suppressed.push(Suppressed { finding, by }),
+                None => self.findings.push(finding),
+            }
+        }
+    }
+
+    /// Without MCP code or traffic there was nothing to judge, which is not the same as clean.
+    pub fn found_mcp(&self) -> bool {
+        !(self.crates.is_empty() && self.captures.is_empty() && self.findings.is_empty() && self.suppressed.is_empty())
+    }
 }
 
 #[derive(Debug)]
@@ -46,6 +96,10 @@ pub struct Problem {
 impl Problem {
     pub fn new(path: impl Into<String>, message: impl Into<String>) -> Self {
         Self { path: path.into(), position: None, message: message.into(), fatal: false }
+    }
+
+    pub fn severity(&self) -> Severity {
+        if self.fatal { Severity::Error } else { Severity::Warning }
     }
 }
 

@@ -1,14 +1,33 @@
 //! One run: from paths to an [`Outcome`].
 
+pub mod baseline;
 mod captures;
+mod configs;
 mod sources;
 
+use std::collections::HashMap;
 use std::path::PathBuf;
+use std::rc::Rc;
 
-use crate::diagnostic::{Compat, Outcome};
+use crate::diagnostic::{Compat, Outcome, Problem, Rule, fingerprint};
 use crate::project::Root;
-use crate::project::walk::{self, FileKind};
+use crate::project::config::{Config, Level};
+use crate::project::walk::{self, FileKind, InputFile};
+use configs::Configs;
 
+/// What the command line asks for. It outranks configuration.
+#[derive(Clone, Debug)]
+pub struct Request {
+    pub root: Root,
+    pub config: Option<PathBuf>,
+    pub compat: Option<Compat>,
+    pub include_tests: bool,
+    /// Empty for all.
+    pub select: Vec<&'static Rule>,
+    pub ignore: Vec<&'static Rule>,
+}
+
+/// What the checks need to know, once the request and the configuration are combined.
 #[derive(Clone, Debug)]
 pub struct Settings {
     pub root: Root,
@@ -16,16 +35,85 @@ pub struct Settings {
     pub include_tests: bool,
 }
 
-/// `-` among the paths is a capture on standard input.
-pub fn run(paths: &[PathBuf], settings: &Settings) -> Outcome {
+/// Inputs that share their settings. Most runs have one batch.
+struct Batch {
+    settings: Settings,
+    sources: Vec<InputFile>,
+    captures: Vec<InputFile>,
+    stdin: bool,
+}
+
+/// Checks the paths, and applies configuration and suppression comments. `-` is a capture on standard input.
+///
+/// Fails only on a wrong configuration; a bad input is among the outcome's problems.
+pub fn run(paths: &[PathBuf], request: &Request) -> Result<Outcome, Problem> {
     let mut outcome = Outcome::default();
+    let mut configs = Configs::new(&request.root, request.config.as_deref())?;
+    let fallback = configs.of_working_directory()?;
     let (stdin, paths): (Vec<_>, Vec<_>) = paths.iter().cloned().partition(|path| path.as_os_str() == "-");
-    let files = walk::collect(&paths, &settings.root, &mut outcome.problems);
-    let (capture_files, source_files): (Vec<_>, Vec<_>) =
-        files.into_iter().partition(|file| file.kind == FileKind::MaybeCapture);
-    sources::check(&source_files, settings, &mut outcome);
-    captures::check(&capture_files, !stdin.is_empty(), settings, &mut outcome);
-    outcome.findings.sort_by(|a, b| a.sort_key().cmp(&b.sort_key()));
-    outcome.problems.sort();
-    outcome
+
+    let mut batches = Vec::new();
+    let mut config_by_name = HashMap::new();
+    for file in walk::collect(&paths, &request.root, &mut outcome.problems) {
+        let Some(config) = configs.of_file(&file.path)? else {
+            outcome.excluded_files += 1;
+            continue;
+        };
+        let batch = request.batch_for(&config, &mut batches);
+        config_by_name.insert(request.root.name_of(&file.path), config);
+        if file.kind == FileKind::MaybeCapture { batch.captures.push(file) } else { batch.sources.push(file) }
+    }
+    if !stdin.is_empty() {
+        request.batch_for(&fallback, &mut batches).stdin = true;
+    }
+    batches.iter().for_each(|batch| outcome.absorb(batch.check()));
+
+    outcome.problems.retain(|problem| problem.fatal || !configs.excludes_name(&problem.path));
+    request.set_levels(&mut outcome, |name| config_by_name.get(name).unwrap_or(&fallback));
+    outcome.checked = config_by_name.into_keys().collect();
+    outcome.sort();
+    Ok(outcome)
+}
+
+impl Batch {
+    fn check(&self) -> Outcome {
+        let mut outcome = Outcome::default();
+        sources::check(&self.sources, &self.settings, &mut outcome);
+        captures::check(&self.captures, self.stdin, &self.settings, &mut outcome);
+        outcome.sort();
+        // Before anything is filtered out, so that no flag or comment changes a fingerprint.
+        fingerprint::assign(&mut outcome.findings);
+        outcome
+    }
+}
+
+impl Request {
+    /// Whether `--select` and `--ignore` let the rule through.
+    pub fn selects(&self, rule: &str) -> bool {
+        let holds = |rules: &[&Rule]| rules.iter().any(|known| known.name == rule);
+        (self.select.is_empty() || holds(&self.select)) && !holds(&self.ignore)
+    }
+
+    fn batch_for<'b>(&self, config: &Config, batches: &'b mut Vec<Batch>) -> &'b mut Batch {
+        let compat = self.compat.unwrap_or(config.compat);
+        let include_tests = self.include_tests || config.include_tests;
+        let same = |batch: &Batch| (batch.settings.compat, batch.settings.include_tests) == (compat, include_tests);
+        let index = batches.iter().position(same).unwrap_or_else(|| {
+            let settings = Settings { root: self.root.clone(), compat, include_tests };
+            batches.push(Batch { settings, sources: Vec::new(), captures: Vec::new(), stdin: false });
+            batches.len() - 1
+        });
+        &mut batches[index]
+    }
+
+    fn set_levels<'c>(&self, outcome: &mut Outcome, config_of: impl Fn(&str) -> &'c Rc<Config>) {
+        outcome.retain(|finding| {
+            let level = config_of(&finding.location.path).levels.get(finding.rule.name.as_str());
+            // `compat` decides about a legal fallback, whatever the rule's level.
+            if let (Some(&Level::At(severity)), false) = (level, finding.fallback) {
+                finding.severity = severity;
+            }
+            self.selects(&finding.rule.name) && (level != Some(&Level::Off) || !self.select.is_empty())
+        });
+    }
 }

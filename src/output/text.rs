@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use crate::diagnostic::{Finding, Location, Problem};
+use crate::diagnostic::{Finding, Location, Problem, Rule};
 
 /// The text on one line, with every character that could steer a terminal or reorder text spelled out.
 pub fn visible(text: &str) -> Cow<'_, str> {
@@ -26,7 +26,7 @@ fn spell_out(text: &str, hidden: impl Fn(char) -> bool) -> Cow<'_, str> {
 }
 
 /// Control characters, Unicode's line separators, and its bidirectional controls.
-fn is_hidden(c: char) -> bool {
+pub fn is_hidden(c: char) -> bool {
     c.is_control()
         || matches!(c, '\u{61c}' | '\u{200e}' | '\u{200f}' | '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
 }
@@ -55,17 +55,32 @@ pub fn headline(finding: &Finding) -> String {
 }
 
 /// When a deprecated feature may go.
-pub fn removal(finding: &Finding) -> Option<String> {
-    finding.rule.earliest_removal.as_ref().map(|date| format!("Earliest removal: {date}."))
+pub fn removal(rule: &Rule) -> Option<String> {
+    rule.earliest_removal.as_ref().map(|date| format!("Earliest removal: {date}."))
 }
 
 /// The finding in sentences, one to a line: what was found, what will happen, and what to write.
 pub fn explanation(finding: &Finding) -> String {
-    let parts = [
-        headline(finding),
-        visible_lines(finding.effect()),
-        visible_lines(finding.help()),
-        removal(finding).unwrap_or_default(),
-    ];
-    parts.iter().map(|part| part.trim()).filter(|part| !part.is_empty()).collect::<Vec<_>>().join("\n")
+    let (effect, help) = (visible_lines(finding.effect()), visible_lines(finding.help()));
+    join("\n", [&sentence(&headline(finding)), &effect, &help, &removal(finding.rule).unwrap_or_default()])
+}
+
+/// The text with a full stop.
+pub fn sentence(text: &str) -> String {
+    if text.ends_with(['.', '?', '!']) { text.to_owned() } else { format!("{text}.") }
+}
+
+/// The parts that are not blank, trimmed.
+pub fn join(separator: &str, parts: impl IntoIterator<Item = impl AsRef<str>>) -> String {
+    let parts: Vec<_> = parts.into_iter().collect();
+    parts.iter().map(|part| part.as_ref().trim()).filter(|part| !part.is_empty()).collect::<Vec<_>>().join(separator)
+}
+
+/// At most that many characters, the last of them an ellipsis if some were cut.
+pub fn clip(text: &str, max_chars: usize) -> Cow<'_, str> {
+    let mut starts = text.char_indices().map(|(start, _)| start).skip(max_chars - 1);
+    match (starts.next(), starts.next()) {
+        (Some(cut), Some(_)) => Cow::Owned(format!("{}…", &text[..cut])),
+        _ => Cow::Borrowed(text),
+    }
 }

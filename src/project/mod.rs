@@ -1,5 +1,6 @@
 //! The user's files: walking, manifests, lock files and configuration.
 
+pub mod config;
 mod root;
 pub mod walk;
 

@@ -1,0 +1,66 @@
+//! `mcp-lint baseline`.
+
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+
+use super::Failure;
+use super::emit::{say, write_to};
+use super::selection::Selection;
+use crate::lint;
+use crate::output::text;
+
+#[derive(Debug, clap::Args)]
+#[command(mut_arg("baseline", |arg| arg.help("The file to write [default: mcp-lint-baseline.json at the root]")))]
+#[command(mut_arg("no_baseline", |arg| arg.help("Start afresh, without the file's old entries")))]
+pub struct Args {
+    #[command(flatten)]
+    selection: Selection,
+}
+
+impl Args {
+    pub fn run(self) -> Result<ExitCode, Failure> {
+        let Selection { paths, options } = &self.selection;
+        let request = options.request()?;
+        let (file, name) = options.baseline_file(&request.root);
+        let mut baseline = if file.exists() { options.read_baseline(&request.root)? } else { Default::default() };
+        let outcome = lint::run(paths, &request)?;
+        for problem in &outcome.problems {
+            say(format_args!("{}: {}", problem.severity().label(), text::problem(problem)));
+        }
+        if outcome.problems.iter().any(|problem| problem.fatal) {
+            return Err(Failure::new(format!("{name} was not written")));
+        }
+
+        let folders: Vec<PathBuf> = paths.iter().filter_map(|path| path.canonicalize().ok()).collect();
+        let gone = |entry: &str| {
+            let path = request.root.path().join(entry);
+            folders.iter().any(|folder| path.starts_with(folder)) && !path.exists()
+        };
+        baseline.update(&outcome, |rule| request.selects(rule), gone);
+        replace(&file, &baseline.to_json())
+            .map_err(|error| Failure::new(format!("{name} cannot be written: {error}")))?;
+
+        let (accepted, kept) = (outcome.findings.len(), baseline.total() - outcome.findings.len());
+        let kept = if kept > 0 { format!(", and kept {kept} that this run did not cover") } else { String::new() };
+        let accepted = text::count(accepted, "finding");
+        write_to(None, |out| writeln!(out, "Accepted {accepted} in {}{kept}.", text::visible(&name)))?;
+        Ok(ExitCode::SUCCESS)
+    }
+}
+
+/// Whole or not at all: half a baseline would lose the entries of other paths.
+fn replace(file: &Path, contents: &str) -> io::Result<()> {
+    let file = file.canonicalize().or_else(|_| std::path::absolute(file))?;
+    let existing = file.metadata().ok();
+    if existing.as_ref().is_some_and(|existing| !existing.is_file()) {
+        return Err(io::Error::other("not a regular file"));
+    }
+    let folder = file.parent().unwrap_or(&file);
+    // Not tempfile's own constructor, which would make the file private to its owner.
+    let mut temporary = tempfile::Builder::new().make_in(folder, |path| std::fs::File::create_new(path))?;
+    temporary.write_all(contents.as_bytes())?;
+    existing.map_or(Ok(()), |existing| temporary.as_file().set_permissions(existing.permissions()))?;
+    temporary.persist(&file)?;
+    Ok(())
+}

@@ -1,0 +1,135 @@
+//! The findings that a project has accepted, so that only new ones fail.
+
+use std::collections::{BTreeMap, HashSet};
+use std::fs;
+use std::path::Path;
+
+use serde::{Deserialize, Serialize};
+
+use crate::diagnostic::{Finding, Origin, Outcome, Position, Problem, Severity, SuppressedBy};
+
+pub const FILE_NAME: &str = "mcp-lint-baseline.json";
+const VERSION: u64 = 1;
+
+/// How many findings of each kind are accepted.
+#[derive(Debug, Default)]
+pub struct Baseline(BTreeMap<Accepted, usize>);
+
+/// The field order is the file's order.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct Accepted {
+    pub path: String,
+    /// A name, not a [`crate::diagnostic::Rule`]: another release may have written the file.
+    pub rule: String,
+    id: String,
+    level: Severity,
+    /// For the reader of a diff; `id` already covers it.
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    item: String,
+}
+
+#[derive(Serialize, Deserialize)]
+struct Entry {
+    #[serde(flatten)]
+    accepted: Accepted,
+    count: usize,
+}
+
+#[derive(Deserialize)]
+struct Header {
+    version: u64,
+}
+
+#[derive(Deserialize)]
+struct Body {
+    findings: Vec<Entry>,
+}
+
+impl Accepted {
+    fn of(finding: &Finding, level: Severity) -> Self {
+        let item = match &finding.origin {
+            Origin::Source { item, .. } => item.clone(),
+            Origin::Capture { .. } => String::new(),
+        };
+        let (path, rule) = (finding.location.path.clone(), finding.rule.name.clone());
+        Self { path, rule, id: finding.fingerprint.identity(), level, item }
+    }
+}
+
+impl Baseline {
+    pub fn read(path: &Path, name: &str) -> Result<Self, Problem> {
+        let bytes = fs::read(path).map_err(|error| Problem::new(name, format!("cannot be read: {error}")))?;
+        let (text, ..) = encoding_rs::UTF_8.decode(&bytes);
+        let invalid = |error: serde_json::Error| Problem {
+            position: Some(Position { line: error.line().max(1), column: error.column().max(1) }),
+            ..Problem::new(name, format!("is not a baseline: {error}"))
+        };
+        let Header { version } = serde_json::from_str(&text).map_err(invalid)?;
+        if version != VERSION {
+            let why =
+                format!("is a version {version} baseline, and this release reads version {VERSION}; upgrade mcp-lint");
+            return Err(Problem::new(name, why));
+        }
+        let mut baseline = Self::default();
+        for entry in serde_json::from_str::<Body>(&text).map_err(invalid)?.findings {
+            baseline.accept(entry.accepted, entry.count);
+        }
+        Ok(baseline)
+    }
+
+    fn accept(&mut self, accepted: Accepted, count: usize) {
+        let known = self.0.entry(accepted).or_default();
+        *known = known.saturating_add(count);
+    }
+
+    /// How many findings are accepted.
+    pub fn total(&self) -> usize {
+        self.0.values().fold(0, |sum, &count| sum.saturating_add(count))
+    }
+
+    /// Moves accepted findings to the suppressed ones. A finding that grew more severe is new again.
+    pub fn apply(mut self, outcome: &mut Outcome, ran: impl Fn(&str) -> bool) {
+        outcome.suppress(|finding| {
+            let levels = [Severity::Note, Severity::Warning, Severity::Error];
+            let mut candidates = levels.into_iter().filter(|&level| level >= finding.severity);
+            candidates.any(|level| self.take(&Accepted::of(finding, level))).then_some(SuppressedBy::Baseline)
+        });
+        outcome.sort();
+        let judged = fully_checked(outcome);
+        self.0.retain(|accepted, _| judged.contains(accepted.path.as_str()) && ran(&accepted.rule));
+        outcome.stale_baseline = self.total();
+    }
+
+    fn take(&mut self, accepted: &Accepted) -> bool {
+        self.0.get_mut(accepted).filter(|count| **count > 0).map(|count| *count -= 1).is_some()
+    }
+
+    /// Accepts the outcome's findings. An old entry stays unless this run could have found it or its file is `gone`.
+    pub fn update(&mut self, outcome: &Outcome, ran: impl Fn(&str) -> bool, gone: impl Fn(&str) -> bool) {
+        let judged = fully_checked(outcome);
+        self.0.retain(|old, _| !(ran(&old.rule) && (judged.contains(old.path.as_str()) || gone(&old.path))));
+        let mut found = Self::default();
+        outcome.findings.iter().for_each(|finding| found.accept(Accepted::of(finding, finding.severity), 1));
+        for (accepted, count) in found.0 {
+            let known = self.0.entry(accepted).or_default();
+            *known = count.max(*known);
+        }
+    }
+
+    /// One sorted entry to a line, so that diffs and merges are easy.
+    pub fn to_json(&self) -> String {
+        let lines = self.0.iter().map(|(accepted, &count)| {
+            let entry = serde_json::to_string(&Entry { accepted: accepted.clone(), count });
+            format!("\n    {}", entry.expect("strings and numbers serialize"))
+        });
+        format!("{{\n  \"version\": {VERSION},\n  \"findings\": [{}\n  ]\n}}\n", lines.collect::<Vec<_>>().join(","))
+    }
+}
+
+fn fully_checked(outcome: &Outcome) -> HashSet<&str> {
+    let mut names: HashSet<_> = outcome.checked.iter().map(String::as_str).collect();
+    for problem in &outcome.problems {
+        names.remove(problem.path.as_str());
+    }
+    names
+}
