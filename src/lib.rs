@@ -8,3 +8,4 @@ pub mod lint;
 pub mod output;
 pub mod project;
 pub mod protocol;
+pub mod rust;

@@ -1,0 +1,156 @@
+//! Calls between the program's own functions.
+
+use std::collections::HashSet;
+
+use super::{Crate, Flag, Kind, Node, Program};
+
+/// With an unknown receiver, a name that more functions share says too little.
+const MAX_NAMESAKES: usize = 3;
+/// Too often the standard library's to be matched by name alone.
+const COMMON_METHODS: [&str; 40] = [
+    "new",
+    "get",
+    "get_mut",
+    "insert",
+    "remove",
+    "push",
+    "pop",
+    "iter",
+    "into_iter",
+    "next",
+    "len",
+    "is_empty",
+    "clone",
+    "into",
+    "from",
+    "map",
+    "filter",
+    "collect",
+    "contains",
+    "lock",
+    "read",
+    "write",
+    "flush",
+    "send",
+    "recv",
+    "take",
+    "as_str",
+    "as_ref",
+    "to_string",
+    "unwrap",
+    "expect",
+    "values",
+    "keys",
+    "extend",
+    "join",
+    "parse",
+    "build",
+    "fmt",
+    "ok",
+    "entry",
+];
+
+impl Program {
+    /// The function that a call certainly runs, or the trait's declaration of it.
+    pub fn callee<'a>(&'a self, call: Node<'a>) -> Option<Node<'a>> {
+        let function = match call.kind() {
+            Kind::Call => self.resolve(call.first()?)?.local(),
+            Kind::MethodCall => self.associated(self.type_of(call.first()?)?.def.local()?, call.name()),
+            _ => None,
+        };
+        function.filter(|function| function.is(Kind::Fn))
+    }
+
+    /// The functions that a call may run: the certain one, a trait's implementations, or a few namesakes.
+    pub fn possible_callees<'a>(&'a self, call: Node<'a>) -> Vec<Node<'a>> {
+        let krate = self.crate_of(call.file);
+        if let Some(callee) = self.callee(call) {
+            let Some(owner) = callee.parent().filter(|owner| owner.is(Kind::Trait)) else { return vec![callee] };
+            let implements = |function: &Node<'a>| {
+                function.parent().and_then(Node::implemented_trait).is_some_and(|it| it.short_name() == owner.name())
+            };
+            let files = self.files_mentioning(krate, &format!("{} for ", owner.name())).take(4 * MAX_NAMESAKES);
+            let namesakes = files.filter_map(|file| file.root()).flat_map(|root| root.definitions(callee.name()));
+            return std::iter::once(callee)
+                .chain(namesakes.filter(|it| !it.has(Flag::Test)).filter(implements))
+                .collect();
+        }
+        let is_foreign = |receiver| self.type_of(receiver).is_some_and(|ty| ty.def.local().is_none());
+        if call.receiver().is_none_or(is_foreign) || COMMON_METHODS.contains(&call.name()) {
+            return Vec::new();
+        }
+        if self.files_mentioning(krate, &format!("fn {}(", call.name())).count() > MAX_NAMESAKES {
+            return Vec::new();
+        }
+        let arity = call.arguments().count();
+        let fits = |function: &Node<'a>| {
+            function.parameters().count() == arity && function.children_of(Kind::Param).count() > arity
+        };
+        self.functions_named(krate, call.name()).filter(fits).collect()
+    }
+
+    /// The crate's functions of that name, outside tests.
+    pub fn functions_named<'a>(&'a self, krate: &Crate, name: &'a str) -> impl Iterator<Item = Node<'a>> + use<'a> {
+        let (plain, generic) = (format!("fn {name}("), format!("fn {name}<"));
+        let files = self.files_mentioning(krate, &format!("fn {name}"));
+        let roots =
+            files.filter(move |file| file.mentions(&plain) || file.mentions(&generic)).filter_map(|file| file.root());
+        roots.flat_map(move |root| root.definitions(name)).filter(|item| item.is(Kind::Fn) && !item.has(Flag::Test))
+    }
+
+    /// `start`, then the functions that it may run within `depth` calls, nearest first.
+    pub fn reach<'a>(&'a self, start: Node<'a>, depth: usize) -> Vec<Node<'a>> {
+        let mut reached = vec![start];
+        let mut seen = HashSet::from([start]);
+        let mut level = 0..1;
+        for _ in 0..depth {
+            for position in level.clone() {
+                let callees = reached[position].subtree().flat_map(|node| self.functions_run_by(node));
+                reached.extend(callees.filter(|callee| seen.insert(*callee)));
+            }
+            level = level.end..reached.len();
+        }
+        reached
+    }
+
+    /// Every node of [`Self::reach`].
+    pub fn reached_nodes<'a>(
+        &'a self,
+        start: Node<'a>,
+        depth: usize,
+    ) -> impl Iterator<Item = Node<'a>> + Clone + use<'a> {
+        self.reach(start, depth).into_iter().flat_map(Node::subtree)
+    }
+
+    /// Those of a call, or the function that a path hands over as a value.
+    fn functions_run_by<'a>(&'a self, node: Node<'a>) -> Vec<Node<'a>> {
+        if node.is_call() && !node.called_name().starts_with(char::is_uppercase) {
+            self.possible_callees(node)
+        } else if node.is(Kind::Path)
+            && node.short_name().starts_with(char::is_lowercase)
+            && node.as_argument().is_some()
+        {
+            self.resolve_to(node, Kind::Fn).into_iter().collect()
+        } else {
+            Vec::new()
+        }
+    }
+
+    /// The calls and paths in the function's own crate that may run it, outside tests.
+    pub fn callers<'a>(&'a self, function: Node<'a>) -> Vec<Node<'a>> {
+        let name = function.name();
+        let files = self.files_mentioning(self.crate_of(function.file), name);
+        let call = format!("{name}(");
+        let passed = [format!("{name})"), format!("{name},"), format!("{name}::<")];
+        let owner = function.parent().and_then(|parent| parent.child(Kind::Type)).map(Node::short_name);
+        // A name like `new` is in every file, but its type's name is not.
+        let is_near =
+            |file: &&super::File| !COMMON_METHODS.contains(&name) || owner.is_none_or(|owner| file.mentions(owner));
+        let files =
+            files.filter(is_near).filter(|file| file.mentions(&call) || passed.iter().any(|it| file.mentions(it)));
+        let nodes = files.filter_map(|file| file.root()).flat_map(Node::subtree).filter(|node| !node.has(Flag::Test));
+        let named =
+            nodes.filter(|node| node.called_name() == name || (node.is(Kind::Path) && node.short_name() == name));
+        named.filter(|node| self.functions_run_by(*node).contains(&function) && !self.is_test_file(node.file)).collect()
+    }
+}

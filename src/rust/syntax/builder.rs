@@ -1,0 +1,131 @@
+//! Appends nodes to a tree. A node's range grows to cover its children and the tokens named here,
+//! because asking syn for a node's span prints the whole subtree.
+
+use std::fmt::{Display, Write};
+use std::ops::Range;
+
+use proc_macro2::Span;
+
+use super::tree::{Data, Flag, Kind, Tree};
+
+pub struct Builder<'a> {
+    pub code: &'a str,
+    nodes: Vec<Data>,
+    names: String,
+    current: u32,
+    /// The flags that new nodes start with.
+    inherited: u8,
+}
+
+impl<'a> Builder<'a> {
+    pub fn new(code: &'a str) -> Self {
+        Self { code, nodes: Vec::with_capacity(code.len() / 24), names: String::new(), current: 0, inherited: 0 }
+    }
+
+    pub fn finish(self) -> Tree {
+        Tree::new(self.nodes, self.names)
+    }
+
+    /// Adds a node, which `fill` names and gives its children.
+    pub fn node(&mut self, kind: Kind, fill: impl FnOnce(&mut Self)) {
+        let (index, parent, inherited) = (self.nodes.len() as u32, self.current, self.inherited);
+        let name_at = self.names.len() as u32;
+        let nothing_yet = Range { start: u32::MAX, end: 0 };
+        let (flags, name) = (inherited, name_at..name_at);
+        self.nodes.push(Data { kind, flags, range: nothing_yet, focus: 0..0, name, parent, after: 0 });
+        self.current = index;
+        fill(self);
+        let after = self.nodes.len() as u32;
+        self.data().after = after;
+        let range = self.data().range.clone();
+        (self.current, self.inherited) = (parent, inherited);
+        if range.start <= range.end {
+            self.cover_bytes(range.start as usize..range.end as usize);
+        } else {
+            self.nodes[index as usize].range = 0..0;
+        }
+    }
+
+    pub fn leaf(&mut self, kind: Kind, name: impl Display, span: Span) {
+        self.node(kind, |node| {
+            node.name(name);
+            node.cover(span);
+        });
+    }
+
+    fn data(&mut self) -> &mut Data {
+        &mut self.nodes[self.current as usize]
+    }
+
+    pub fn name(&mut self, name: impl Display) {
+        let start = self.names.len();
+        write!(self.names, "{name}").expect("a String accepts writes");
+        self.data().name = start as u32..self.names.len() as u32;
+    }
+
+    pub fn name_by(&mut self, ident: &syn::Ident) {
+        self.name(syn::ext::IdentExt::unraw(ident));
+        self.focus(ident.span().byte_range());
+    }
+
+    pub fn name_by_path(&mut self, path: &syn::Path) {
+        self.name(Joined(path.segments.iter().map(|segment| &segment.ident)));
+        if let (Some(first), Some(last)) = (path.segments.first(), path.segments.last()) {
+            self.focus(self.between(first.ident.span(), last.ident.span()));
+        }
+        if let Some(colons) = &path.leading_colon {
+            self.cover(colons.spans[0]);
+        }
+    }
+
+    fn between(&self, first: Span, last: Span) -> Range<usize> {
+        first.join(last).unwrap_or(first).byte_range()
+    }
+
+    pub fn focus(&mut self, bytes: Range<usize>) {
+        self.data().focus = bytes.start as u32..bytes.end as u32;
+        self.cover_bytes(bytes);
+    }
+
+    pub fn cover(&mut self, span: Span) {
+        self.cover_bytes(span.byte_range());
+    }
+
+    pub fn cover_bytes(&mut self, bytes: Range<usize>) {
+        // Tokens that syn makes up have no place.
+        if !bytes.is_empty() {
+            let range = &mut self.data().range;
+            *range = range.start.min(bytes.start as u32)..range.end.max(bytes.end as u32);
+        }
+    }
+
+    pub fn flag(&mut self, flag: Flag) {
+        self.data().flags |= flag as u8;
+    }
+
+    /// Sets the flag here and on the descendants still to come.
+    pub fn flag_below(&mut self, flag: Flag) {
+        self.flag(flag);
+        self.inherited |= flag as u8;
+    }
+
+    pub fn with_flag(&mut self, flag: Flag, fill: impl FnOnce(&mut Self)) {
+        let inherited = self.inherited;
+        self.inherited |= flag as u8;
+        fill(self);
+        self.inherited = inherited;
+    }
+}
+
+/// Identifiers shown with `::` between them.
+pub struct Joined<I>(pub I);
+
+impl<'a, I: Iterator<Item = &'a syn::Ident> + Clone> Display for Joined<I> {
+    fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        for (position, ident) in self.0.clone().enumerate() {
+            out.write_str(if position == 0 { "" } else { "::" })?;
+            syn::ext::IdentExt::unraw(ident).fmt(out)?;
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,48 @@
+//! Turns text into an owned [`Tree`]. The only code that sees syn.
+
+mod builder;
+mod exprs;
+mod items;
+mod json;
+mod macros;
+mod node;
+mod patterns;
+mod prescan;
+mod tree;
+
+pub use node::Node;
+pub use tree::{Flag, Kind, Tree};
+
+use proc_macro2::TokenStream;
+
+use crate::diagnostic::{Problem, SourceText};
+use builder::Builder;
+
+/// What a thread needs to parse the deepest nesting that [`parse`] accepts.
+pub const STACK_BYTES: usize = if cfg!(debug_assertions) { 512 << 20 } else { 96 << 20 };
+
+/// Call it on a thread with [`STACK_BYTES`] of stack. Without `include_tests`, inline
+/// `#[cfg(test)]` modules come out empty.
+pub fn parse(source: &SourceText, include_tests: bool) -> Result<Tree, Problem> {
+    let code = prescan::code_only(&source.text, include_tests).map_err(|offset| {
+        source.problem(offset, format!("nests deeper than the limit of {} tokens", prescan::MAX_DEPTH))
+    })?;
+    let tree = parse_code(&code).map_err(|(offset, why)| source.problem(offset, format!("does not parse: {why}")));
+    // The span table would otherwise keep every file of this thread.
+    proc_macro2::extra::invalidate_current_thread_spans();
+    tree
+}
+
+fn parse_code(code: &str) -> Result<Tree, (usize, String)> {
+    let tokens: TokenStream = code.parse().map_err(|error: proc_macro2::LexError| {
+        (error.span().byte_range().start, "an unmatched delimiter, an unclosed literal or a stray character".to_owned())
+    })?;
+    let file: syn::File = syn::parse2(tokens).map_err(|error| {
+        let at = error.span().byte_range();
+        // An error about the end of the input has no span.
+        (if at == (0..0) { code.trim_end().len() } else { at.start }, error.to_string())
+    })?;
+    let mut builder = Builder::new(code);
+    builder.file(&file);
+    Ok(builder.finish())
+}
