@@ -8,4 +8,5 @@ pub mod lint;
 pub mod output;
 pub mod project;
 pub mod protocol;
+pub mod rewrite;
 pub mod rust;

@@ -64,7 +64,7 @@ struct Finder<'a> {
 
 impl Finder<'_> {
     fn load<T>(&mut self, path: &Path, parse: impl FnOnce(SourceText) -> Result<T, Problem>) -> Option<T> {
-        let loaded = path.is_file().then(|| SourceText::read(path, self.root.name_of(path)).and_then(parse))?;
+        let loaded = path.is_file().then(|| self.root.read(path).and_then(parse))?;
         loaded.map_err(|problem| self.problems.push(problem)).ok()
     }
 
@@ -170,7 +170,9 @@ impl Finder<'_> {
     }
 
     fn rust_files(&mut self, folder: &Path, enter: impl Fn(&Path) -> bool) -> Vec<PathBuf> {
-        let mut files = walk::files_in(folder, self.root, self.problems, enter);
+        let mut files = walk::files_in(folder, self.root, self.problems, &enter);
+        let is_reached = |file: &&Path| file.ancestors().skip(1).take_while(|inner| *inner != folder).all(&enter);
+        files.extend(self.root.new_files().filter(|it| it.starts_with(folder)).filter(is_reached).map(Path::to_owned));
         files.retain(|file| walk::kind_of(file) == Some(FileKind::Rust));
         files.sort();
         files

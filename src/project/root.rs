@@ -1,30 +1,55 @@
 //! The folder that reported paths are relative to.
 
+use std::collections::BTreeMap;
 use std::io;
 use std::path::{Component, Path, PathBuf};
+use std::sync::Arc;
+
+use crate::diagnostic::{Problem, SourceText};
 
 #[derive(Clone, Debug)]
-pub struct Root(PathBuf);
+pub struct Root {
+    folder: PathBuf,
+    /// Text that stands in for files, so that a fix can be checked before it is written.
+    drafts: Arc<BTreeMap<PathBuf, String>>,
+}
 
 impl Root {
     /// The repository around the working directory, or the working directory outside one.
     pub fn discover() -> io::Result<Self> {
         let here = std::env::current_dir()?.canonicalize()?;
-        Ok(Self(repository_of(&here).unwrap_or(&here).to_owned()))
+        Self::at(repository_of(&here).unwrap_or(&here))
     }
 
     pub fn at(folder: &Path) -> io::Result<Self> {
-        folder.canonicalize().map(Self)
+        Ok(Self { folder: folder.canonicalize()?, drafts: Arc::default() })
+    }
+
+    pub fn with_drafts(self, drafts: BTreeMap<PathBuf, String>) -> Self {
+        Self { drafts: Arc::new(drafts), ..self }
+    }
+
+    /// A source file or manifest, or the draft that stands in for it.
+    pub fn read(&self, path: &Path) -> Result<SourceText, Problem> {
+        match self.drafts.get(path) {
+            Some(text) => Ok(SourceText::new(path.to_owned(), self.name_of(path), text.clone())),
+            None => SourceText::read(path, self.name_of(path)),
+        }
+    }
+
+    /// The drafts of files that do not exist yet.
+    pub fn new_files(&self) -> impl Iterator<Item = &Path> {
+        self.drafts.keys().map(PathBuf::as_path).filter(|path| !path.exists())
     }
 
     pub fn path(&self) -> &Path {
-        &self.0
+        &self.folder
     }
 
     /// How an absolute path is shown: relative to the root, with `/`.
     pub fn name_of(&self, path: &Path) -> String {
-        let shared = self.0.components().zip(path.components()).take_while(|(a, b)| a == b).count();
-        let up = self.0.components().skip(shared).map(|_| Component::ParentDir);
+        let shared = self.folder.components().zip(path.components()).take_while(|(a, b)| a == b).count();
+        let up = self.folder.components().skip(shared).map(|_| Component::ParentDir);
         let parts = up.chain(path.components().skip(shared));
         parts.map(|part| part.as_os_str().to_string_lossy()).collect::<Vec<_>>().join("/")
     }

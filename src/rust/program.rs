@@ -190,7 +190,7 @@ type Texts = Vec<Result<SourceText, Problem>>;
 
 /// Also reads the files that `#[path]` brings in from outside the target's folders.
 fn read_target(target: &Target, root: &Root) -> Texts {
-    let read = |path: &PathBuf| SourceText::read(path, root.name_of(path));
+    let read = |path: &PathBuf| root.read(path);
     let mut texts: Texts = target.files.par_iter().map(read).collect();
     let mut known: HashSet<PathBuf> = target.files.iter().cloned().collect();
     let mut next = 0;
