@@ -4,7 +4,10 @@ mod baseline;
 mod check;
 mod completions;
 mod emit;
+mod explain;
 mod failure;
+mod report;
+mod rules;
 mod selection;
 
 use std::process::ExitCode;
@@ -35,6 +38,12 @@ enum Command {
     Check(check::Args),
     /// Accept today's findings, so that only new ones fail
     Baseline(baseline::Args),
+    /// Write a migration report, as an HTML page or as Markdown
+    Report(report::Args),
+    /// List the rules
+    Rules(rules::Args),
+    /// Say what a rule finds, why it matters and how to migrate
+    Explain(explain::Args),
     /// Print a completion script for a shell
     Completions(completions::Args),
 }
@@ -44,6 +53,9 @@ pub fn main() -> ExitCode {
     let result = match cli.command.unwrap_or(Command::Check(cli.check)) {
         Command::Check(args) => args.run(),
         Command::Baseline(args) => args.run(),
+        Command::Report(args) => args.run(),
+        Command::Rules(args) => args.run(),
+        Command::Explain(args) => args.run(),
         Command::Completions(args) => args.run(),
     };
     result.unwrap_or_else(Failure::report)

@@ -6,6 +6,8 @@ mod gitlab;
 mod human;
 mod json;
 mod json_stream;
+pub mod manual;
+pub mod report;
 mod sarif;
 pub mod summary;
 pub mod text;

@@ -1,3 +1,4 @@
 //! Tests that run the binary as a user would. One test program, so that it links once.
 
+mod manual;
 mod support;

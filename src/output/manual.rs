@@ -1,0 +1,119 @@
+//! The rules' own documentation: the list, one rule's entry, and the reference in `docs/rules.md`.
+
+use std::collections::BTreeMap;
+use std::io::{self, Write};
+
+use crate::diagnostic::rule::{self, Group, Input, Rule};
+
+const TEXT_WIDTH: usize = 100;
+
+const INTRODUCTION: &str = "\
+# Rules
+
+<!-- Generated from rules/*.toml by `mcp-lint rules --format markdown`. Edit those files, not this one. -->
+
+`mcp-lint rules` lists the rules and `mcp-lint explain RULE` prints one entry of this page.
+
+**Legacy** means revision 2025-11-25 and earlier, where a conversation opens with `initialize`. **Modern** means
+2026-07-28, where each request carries its own `_meta`. A **dual-era** program speaks both. **MRTR** (multi round-trip
+requests) is how a modern server asks a question: it returns the question, and the client retries with the answer.
+
+| Level | Means |
+|---|---|
+| error | Fails with a modern peer, or breaks a requirement of the specification |
+| warning | Deprecated, or a risk that needs a person's look |
+| note | A legal legacy fallback, or a recommendation. Shown with `--min-severity note` |
+
+Each rule is listed at its highest default level; its entry says when a finding is milder. `--compat modern` turns the
+notes on legacy fallbacks into errors. A deprecated feature can go in the first revision released on or after its
+earliest removal date. The examples are fragments, and those in JSON show only the fields that matter.";
+
+/// One line for each rule, under the heading of its group.
+pub fn list(out: &mut dyn Write) -> io::Result<()> {
+    let width = rule::all().iter().map(|rule| rule.name.len()).max().unwrap_or(0);
+    for (group, rules) in by_group() {
+        writeln!(out, "{}", heading(group))?;
+        for rule in rules {
+            writeln!(out, "  {:width$}  {:7}  {}", rule.name, rule.level.label(), rule.summary)?;
+        }
+        writeln!(out)?;
+    }
+    writeln!(out, "`mcp-lint explain RULE` says more about one.")
+}
+
+/// A rule's entry, for a terminal.
+pub fn explain(rule: &Rule, out: &mut dyn Write) -> io::Result<()> {
+    writeln!(out, "{}: {}\n{}\n", rule.name, rule.summary, facts(rule))?;
+    let (effect, help) = (format!("What happens: {}", rule.effect), format!("What to do: {}", rule.help));
+    for paragraph in [effect.as_str(), help.as_str()].into_iter().chain(rule.manual.split("\n\n")) {
+        writeln!(out, "{}\n", textwrap::fill(&paragraph.trim().replace('\n', " "), wrapping()))?;
+    }
+    for (label, code) in examples(rule) {
+        writeln!(out, "{label}:\n\n{}", textwrap::indent(code, "    "))?;
+    }
+    writeln!(out, "Specification: {}", rule.spec)
+}
+
+/// The whole reference, in Markdown.
+pub fn reference(out: &mut dyn Write) -> io::Result<()> {
+    writeln!(out, "{INTRODUCTION}")?;
+    for (group, rules) in by_group() {
+        writeln!(out, "\n## {}\n\n| Rule | Level | Finds |\n|---|---|---|", heading(group))?;
+        for rule in &rules {
+            writeln!(out, "| [`{0}`](#{0}) | {1} | {2} |", rule.name, rule.level.label(), rule.summary)?;
+        }
+        rules.into_iter().try_for_each(|rule| reference_entry(rule, out))?;
+    }
+    Ok(())
+}
+
+fn reference_entry(rule: &Rule, out: &mut dyn Write) -> io::Result<()> {
+    writeln!(out, "\n### {}\n\n{}. {} [Specification]({})\n", rule.name, rule.summary, facts(rule), rule.spec)?;
+    writeln!(out, "**What happens.** {}\n\n**What to do.** {}\n\n{}", rule.effect, rule.help, rule.manual.trim())?;
+    let language = if rule.inputs.contains(&Input::Source) { "rust" } else { "json" };
+    for (label, code) in examples(rule) {
+        writeln!(out, "\n{label}:\n\n```{language}\n{}\n```", code.trim_end())?;
+    }
+    Ok(())
+}
+
+/// Method names and headers hold `/` and `-`, and must not be broken there.
+fn wrapping() -> textwrap::Options<'static> {
+    textwrap::Options::new(TEXT_WIDTH)
+        .word_separator(textwrap::WordSeparator::AsciiSpace)
+        .word_splitter(textwrap::WordSplitter::NoHyphenation)
+}
+
+fn examples(rule: &Rule) -> [(&'static str, &str); 2] {
+    [("Before", &rule.before), ("After", &rule.after)]
+}
+
+fn facts(rule: &Rule) -> String {
+    let name = |input: &Input| match input {
+        Input::Source => "source",
+        Input::Capture => "captures",
+    };
+    let inputs = rule.inputs.iter().map(name).collect::<Vec<_>>().join(" and ");
+    let removal = rule.earliest_removal.as_ref().map(|date| format!(" Earliest removal: {date}."));
+    format!("Level: {}. Reads {inputs}.{}", rule.level.label(), removal.unwrap_or_default())
+}
+
+fn by_group() -> BTreeMap<Group, Vec<&'static Rule>> {
+    let mut groups = BTreeMap::<_, Vec<_>>::new();
+    for rule in rule::all() {
+        groups.entry(rule.group).or_default().push(rule);
+    }
+    groups
+}
+
+fn heading(group: Group) -> &'static str {
+    match group {
+        Group::Removed => "Removed features",
+        Group::Deprecated => "Deprecated features",
+        Group::Required => "New requirements",
+        Group::Hazard => "Versions, hidden state and MRTR",
+        Group::Authorization => "Authorization",
+        Group::Conversation => "Conversations",
+        Group::Upkeep => "Use of the linter",
+    }
+}
