@@ -1,0 +1,51 @@
+//! `mcp-lint report`.
+
+use std::io::{self, IsTerminal};
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+
+use super::Failure;
+use super::emit::{say, write_to};
+use super::failure::EXIT_FAILURE;
+use super::selection::Selection;
+use crate::output::report::Format;
+use crate::output::text;
+
+/// Where the page goes when standard output is a terminal, which cannot show it.
+const DEFAULT_PAGE: &str = "mcp-lint-report.html";
+
+#[derive(Debug, clap::Args)]
+pub struct Args {
+    /// [default: markdown if FILE ends in .md, else html]
+    #[arg(long)]
+    format: Option<Format>,
+    /// Write the report to this file, not to standard output
+    #[arg(short, long, value_name = "FILE")]
+    output: Option<PathBuf>,
+    #[command(flatten)]
+    selection: Selection,
+}
+
+impl Args {
+    /// Findings are the report's subject, not a failure: only unreadable input changes the exit status.
+    pub fn run(self) -> Result<ExitCode, Failure> {
+        let outcome = self.selection.lint()?;
+        let format = self.format.unwrap_or_else(|| format_for(self.output.as_deref()));
+        let needs_file = format == Format::Html && io::stdout().is_terminal();
+        let file = self.output.or_else(|| needs_file.then(|| DEFAULT_PAGE.into()));
+        write_to(file.as_deref(), |out| format.write(&outcome, out))?;
+        outcome.problems.iter().for_each(|problem| say(text::problem(problem)));
+        if let Some(file) = file {
+            say(format_args!("Wrote {}", file.display()));
+        }
+        let unreadable = outcome.problems.iter().any(|problem| problem.fatal);
+        Ok(if unreadable { ExitCode::from(EXIT_FAILURE) } else { ExitCode::SUCCESS })
+    }
+}
+
+fn format_for(file: Option<&Path>) -> Format {
+    match file.and_then(Path::extension) {
+        Some(extension) if extension.eq_ignore_ascii_case("md") => Format::Markdown,
+        _ => Format::Html,
+    }
+}

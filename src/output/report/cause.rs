@@ -1,0 +1,169 @@
+//! Why each finding exists and how urgent it is. Findings that agree on both are one step of the plan.
+
+use std::collections::BTreeSet;
+
+use super::wording;
+use crate::diagnostic::rule::{self, Group};
+use crate::diagnostic::{Finding, Origin, Outcome, Severity};
+use crate::protocol::{Era, Side};
+
+pub const OUTDATED_SDK: &str = "outdated-sdk";
+pub const HANDSHAKE: &str = "initialize-handshake";
+/// Removed features that need no successor: beside a modern path they are a legal fallback.
+const HARMLESS_BESIDE_A_MODERN_PATH: [&str; 2] = [HANDSHAKE, "ping"];
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Stage {
+    Breaks,
+    Review,
+    Deprecated,
+    Stays,
+}
+
+/// In the order in which the work is best done.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Cause {
+    Sdk,
+    NoModernPath(Side),
+    LegacyTraffic,
+    /// A legacy path that the user's settings do not allow.
+    UnwantedFallback,
+    Fallback,
+    Rule(&'static str),
+}
+
+/// What is known about the crates that decides a finding's cause.
+pub struct Causes<'a> {
+    legacy_sides: BTreeSet<(&'a str, Side)>,
+    on_outdated_sdk: BTreeSet<&'a str>,
+    all_dual: bool,
+}
+
+impl<'a> Causes<'a> {
+    pub fn new(outcome: &'a Outcome) -> Self {
+        let sides: Vec<_> = super::verdict::sides(outcome).collect();
+        let legacy = sides.iter().filter(|(_, _, verdict)| verdict.era == Some(Era::Legacy));
+        let outdated = outcome.findings.iter().filter(|finding| finding.rule.name == OUTDATED_SDK);
+        Self {
+            legacy_sides: legacy.map(|(krate, side, _)| (krate.name.as_str(), *side)).collect(),
+            on_outdated_sdk: outdated.map(wording::owner).collect(),
+            all_dual: !sides.is_empty() && sides.iter().all(|(_, _, verdict)| verdict.era == Some(Era::Dual)),
+        }
+    }
+
+    pub fn of(&self, finding: &Finding) -> (Stage, Cause) {
+        let stage = Stage::of(finding);
+        let cause = match stage {
+            Stage::Stays if finding.fallback => Cause::Fallback,
+            Stage::Review if finding.fallback => Cause::UnwantedFallback,
+            Stage::Review if is_legacy_traffic(finding) && self.all_dual => return (Stage::Stays, Cause::Fallback),
+            Stage::Review if is_legacy_traffic(finding) => Cause::LegacyTraffic,
+            Stage::Breaks if finding.rule.name == OUTDATED_SDK => Cause::Sdk,
+            Stage::Breaks if let Some(cause) = self.missing_modern_path(finding) => cause,
+            _ => Cause::Rule(&finding.rule.name),
+        };
+        (stage, cause)
+    }
+
+    fn missing_modern_path(&self, finding: &Finding) -> Option<Cause> {
+        let Origin::Source { krate, side: Some(side), .. } = &finding.origin else { return None };
+        let is_symptom = finding.rule.group == Group::Required || is_harmless_beside_a_modern_path(finding);
+        if !is_symptom || !self.legacy_sides.contains(&(krate, *side)) {
+            return None;
+        }
+        // A current SDK gives a server its modern path; a client has to ask for one.
+        let by_upgrade = *side == Side::Server
+            && is_harmless_beside_a_modern_path(finding)
+            && self.on_outdated_sdk.contains(krate.as_str());
+        Some(if by_upgrade { Cause::Sdk } else { Cause::NoModernPath(*side) })
+    }
+}
+
+impl Cause {
+    /// The title, the effect and the help. `findings` may word the last two better than their rule does.
+    pub fn describe<'a>(self, findings: &[&'a Finding]) -> [&'a str; 3] {
+        let by_rule = |name| {
+            let rule = rule::named(name);
+            let own = || findings.iter().filter(|finding| finding.rule.name == name);
+            let agreed = |text: fn(&'a Finding) -> &'a str| {
+                let first = text(own().next()?);
+                own().all(|finding| text(finding) == first).then_some(first)
+            };
+            [&rule.task, agreed(Finding::effect).unwrap_or(&rule.effect), agreed(Finding::help).unwrap_or(&rule.help)]
+        };
+        match self {
+            Self::Sdk => by_rule(OUTDATED_SDK),
+            Self::Rule(name) => by_rule(name),
+            Self::NoModernPath(Side::Server) => [
+                "Serve the modern protocol beside the legacy one",
+                "The server knows only the `initialize` handshake, which modern-only clients never send.",
+                "Answer `server/discover`, read each request's `_meta`, and add `resultType` and cache hints to \
+                 results. The handshake then stays as a fallback.",
+            ],
+            Self::NoModernPath(Side::Client) => [
+                "Try the modern protocol before the handshake",
+                "The client always opens with `initialize`, which modern-only servers refuse.",
+                "Probe with `server/discover` and send `_meta` with every request. Fall back to the handshake when \
+                 the probe fails.",
+            ],
+            Self::LegacyTraffic => [
+                "Check that the peers in legacy conversations have a modern path",
+                "These conversations work today, and will fail once either peer speaks only the modern protocol.",
+                "Give the report the peers' source too, or run `mcp-lint probe` on the server.",
+            ],
+            Self::UnwantedFallback => [
+                "Remove the legacy path",
+                "It does modern peers no harm, but your settings ask for modern-only code.",
+                "Check that no peer still needs it, then delete it.",
+            ],
+            Self::Fallback => [
+                "Keep the legacy path for older peers",
+                "It is legal beside the modern path, and only legacy peers use it.",
+                "Remove it once captures show that no peer needs it.",
+            ],
+        }
+    }
+}
+
+impl Stage {
+    pub fn of(finding: &Finding) -> Self {
+        match (finding.rule.group, finding.severity) {
+            (Group::Deprecated, _) => Self::Deprecated,
+            (_, Severity::Note) => Self::Stays,
+            (Group::Upkeep, _) | (_, Severity::Warning) => Self::Review,
+            (_, Severity::Error) if finding.fallback => Self::Review,
+            (_, Severity::Error) => Self::Breaks,
+        }
+    }
+
+    pub fn title(self) -> &'static str {
+        match self {
+            Self::Breaks => "Breaks now",
+            Self::Review => "Needs a look",
+            Self::Deprecated => "Deprecated",
+            Self::Stays => "Can stay",
+        }
+    }
+
+    pub fn meaning(self) -> &'static str {
+        match self {
+            Self::Breaks => "fails with a peer on the new revision",
+            Self::Review => "may be a fault, depending on how it is used",
+            Self::Deprecated => "works until a later revision removes it",
+            Self::Stays => "legal as it is",
+        }
+    }
+}
+
+pub fn is_source(finding: &Finding) -> bool {
+    matches!(finding.origin, Origin::Source { .. })
+}
+
+/// A removed feature in a conversation whose own revision still has it.
+pub fn is_legacy_traffic(finding: &Finding) -> bool {
+    !is_source(finding) && finding.rule.group == Group::Removed && finding.severity == Severity::Warning
+}
+
+pub fn is_harmless_beside_a_modern_path(finding: &Finding) -> bool {
+    HARMLESS_BESIDE_A_MODERN_PATH.contains(&finding.rule.name.as_str())
+}

@@ -1,0 +1,90 @@
+use super::super::Report;
+use super::super::cause::Stage;
+use super::super::plan::Effort;
+use super::*;
+
+fn steps(outcome: &Outcome) -> Vec<(Stage, String, usize)> {
+    let report = Report::new(outcome);
+    report.plan.steps.iter().map(|step| (step.stage, step.title.to_owned(), step.findings.len())).collect()
+}
+
+#[test]
+fn steps_run_from_what_breaks_to_what_can_stay() {
+    let findings = vec![
+        fallback("b", "ping"),
+        fallback("b", "initialize-handshake"),
+        in_server("b", "roots"),
+        in_server("b", "http-sse-transport"),
+        in_server("b", "hardcoded-protocol-version"),
+        in_server("b", "server-initiated-request"),
+        in_server("a", "outdated-sdk"),
+    ];
+    let outcome = outcome(vec![server("a", Some(Era::Legacy)), server("b", Some(Era::Dual))], findings);
+    let expected = [
+        (Stage::Breaks, "Upgrade the SDK", 1),
+        (Stage::Breaks, "Ask the client through a retry (MRTR)", 1),
+        (Stage::Review, "Negotiate the protocol version", 1),
+        (Stage::Deprecated, "Move from HTTP+SSE to Streamable HTTP", 1),
+        (Stage::Deprecated, "Replace Roots", 1),
+        (Stage::Stays, "Keep the legacy path for older peers", 2),
+    ];
+    assert_eq!(steps(&outcome), expected.map(|(stage, title, size)| (stage, title.to_owned(), size)));
+}
+
+#[test]
+fn the_symptoms_of_a_missing_modern_path_are_one_step_with_one_diff() {
+    let migration = fix(Safety::Unsafe, "new");
+    let findings = vec![
+        with(&migration, in_server("a", "missing-discover")),
+        with(&migration, in_server("a", "missing-result-type")),
+        in_server("a", "initialize-handshake"),
+        in_server("a", "ping"),
+    ];
+    let outcome = outcome(vec![server("a", Some(Era::Legacy))], findings);
+    let report = Report::new(&outcome);
+    let [step] = &report.plan.steps[..] else { panic!("{:?}", steps(&outcome)) };
+    assert_eq!((step.effort, step.command()), (Effort::Automatic, Some("mcp-lint check --fix --unsafe-fixes")));
+    for format in [Format::Html, Format::Markdown] {
+        assert_eq!(render(format, &outcome).matches("+new").count(), 1);
+    }
+}
+
+#[test]
+fn a_rewrite_that_two_steps_share_is_shown_once() {
+    let migration = fix(Safety::Unsafe, "new");
+    let findings = ["outdated-sdk", "server-initiated-request"].map(|rule| with(&migration, in_server("a", rule)));
+    let page = render(Format::Html, &outcome(vec![server("a", Some(Era::Legacy))], findings.into()));
+    assert_eq!(page.matches("+new").count(), 1);
+    assert!(page.contains("the same rewrite as in <a href=\"#step-1\">"));
+}
+
+#[test]
+fn a_declined_rewrite_keeps_a_step_from_being_automatic() {
+    let declined =
+        Remedy::Declined { reason: "it writes first".to_owned(), blocker: Some(location("io.rs", "write()")) };
+    let findings = [fix(Safety::Unsafe, "new"), declined].map(|remedy| with(&remedy, in_server("a", "session-id")));
+    let outcome = outcome(vec![server("a", Some(Era::Dual))], findings.into());
+    assert_eq!(Report::new(&outcome).plan.steps[0].effort, Effort::Partly { automatic: 1, of: 2 });
+    assert!(render(Format::Markdown, &outcome).contains("because of `io.rs:1`: it writes first"));
+}
+
+#[test]
+fn a_fallback_that_the_settings_forbid_is_not_called_broken() {
+    let mut finding = fallback("a", "ping");
+    finding.severity = Severity::Error;
+    let outcome = outcome(vec![server("a", Some(Era::Dual))], vec![finding]);
+    assert_eq!(steps(&outcome), [(Stage::Review, "Remove the legacy path".to_owned(), 1)]);
+}
+
+#[test]
+fn traffic_joins_the_step_of_its_source_unless_it_shows_worse() {
+    let findings = vec![
+        fallback("a", "ping"),
+        on_wire(0, Side::Client, "ping", Severity::Warning),
+        on_wire(1, Side::Client, "ping", Severity::Error),
+    ];
+    let captures = capture(&[("old", "a", Era::Legacy), ("new", "a", Era::Modern)]);
+    let outcome = Outcome { captures, ..outcome(vec![server("a", Some(Era::Dual))], findings) };
+    let sizes: Vec<_> = steps(&outcome).into_iter().map(|(stage, _, size)| (stage, size)).collect();
+    assert_eq!(sizes, [(Stage::Breaks, 1), (Stage::Stays, 2)]);
+}

@@ -1,0 +1,109 @@
+//! Phrases that the parts of the report share.
+
+use std::collections::BTreeSet;
+
+use crate::diagnostic::{CaptureSummary, Finding, Location, Origin, Outcome, Severity, Suppressed, SuppressedBy};
+use crate::output::text::count;
+use crate::protocol::Era;
+
+const NAMES_SHOWN: usize = 3;
+
+/// "`a`, `b`, `c` and 4 more".
+pub fn names<'a>(names: impl IntoIterator<Item = &'a str>) -> String {
+    let names: BTreeSet<_> = names.into_iter().collect();
+    let mut parts: Vec<_> = names.iter().take(NAMES_SHOWN).map(|name| format!("`{name}`")).collect();
+    if names.len() > NAMES_SHOWN {
+        parts.push(format!("{} more", names.len() - NAMES_SHOWN));
+    }
+    series(&parts)
+}
+
+/// "a, b and c".
+pub fn series(parts: &[String]) -> String {
+    match parts {
+        [] => String::new(),
+        [only] => only.clone(),
+        [rest @ .., last] => format!("{} and {last}", rest.join(", ")),
+    }
+}
+
+/// `path:line`.
+pub fn line(location: &Location) -> String {
+    format!("{}:{}", location.path, location.start.line)
+}
+
+/// The crate or the capture that holds the finding.
+pub fn owner(finding: &Finding) -> &str {
+    match &finding.origin {
+        Origin::Source { krate, .. } => krate,
+        Origin::Capture { .. } => &finding.location.path,
+    }
+}
+
+/// What the report is about, for its title.
+pub fn subject(outcome: &Outcome) -> String {
+    match (&outcome.crates[..], &outcome.captures[..]) {
+        ([only], _) => only.name.clone(),
+        ([], [only]) => only.path.clone(),
+        ([], []) => "no MCP code".to_owned(),
+        ([], captures) => count(captures.len(), "capture"),
+        (crates, _) => count(crates.len(), "crate"),
+    }
+}
+
+/// What was read.
+pub fn scope(outcome: &Outcome) -> String {
+    let read = [(outcome.source_files, "source file"), (outcome.captures.len(), "capture")];
+    counts(read).unwrap_or_else(|| "no files".to_owned())
+}
+
+/// "2 errors and 1 note".
+pub fn totals(outcome: &Outcome) -> String {
+    let of = |level: Severity| (outcome.findings.iter().filter(|found| found.severity == level).count(), level.label());
+    counts([Severity::Error, Severity::Warning, Severity::Note].map(of)).unwrap_or_else(|| "none".to_owned())
+}
+
+/// "2 legacy conversations and 1 modern conversation".
+pub fn conversations(capture: &CaptureSummary) -> String {
+    let kinds = [
+        (Some(Era::Legacy), "legacy conversation"),
+        (Some(Era::Dual), "mixed-era conversation"),
+        (Some(Era::Modern), "modern conversation"),
+        (None, "unclassified conversation"),
+    ];
+    let of = |(era, noun)| (capture.conversations.iter().filter(|seen| seen.era == era).count(), noun);
+    counts(kinds.map(of)).unwrap_or_else(|| "no conversations".to_owned())
+}
+
+pub fn excuse(suppressed: &Suppressed) -> String {
+    match &suppressed.by {
+        SuppressedBy::Baseline => "In the baseline".to_owned(),
+        SuppressedBy::Comment { reason } if reason.is_empty() => "Allowed by a comment, with no reason".to_owned(),
+        SuppressedBy::Comment { reason } => format!("Allowed: {reason}"),
+    }
+}
+
+/// Everything that was not analysed, as a path and the rest of a sentence.
+pub fn gaps(outcome: &Outcome) -> Vec<(String, &str)> {
+    let problems = outcome.problems.iter().map(|problem| {
+        let line = problem.position.map(|at| format!(":{}", at.line)).unwrap_or_default();
+        (format!("{}{line}", problem.path), problem.message.as_str())
+    });
+    let unjudged = outcome
+        .captures
+        .iter()
+        .flat_map(|capture| capture.unjudged.iter().map(|phrase| (capture.path.clone(), phrase.as_str())));
+    problems.chain(unjudged).collect()
+}
+
+/// The text's pieces, each with whether it was between backticks. An unpaired backtick is plain text.
+pub fn spans(text: &str) -> impl Iterator<Item = (&str, bool)> {
+    let paired = text.matches('`').count() / 2 * 2;
+    text.splitn(paired + 1, '`').enumerate().map(|(index, span)| (span, index % 2 == 1))
+}
+
+fn counts<'a>(numbers: impl IntoIterator<Item = (usize, &'a str)>) -> Option<String> {
+    let present = numbers.into_iter().filter(|&(number, _)| number > 0);
+    let parts: Vec<_> = present.map(|(number, noun)| count(number, noun)).collect();
+    (!parts.is_empty()).then(|| series(&parts))
+}
