@@ -5,7 +5,7 @@ use std::fmt;
 use std::io::{self, Write};
 
 use askama::Template;
-use askama::filters::{Escaper, Html, HtmlSafe};
+use askama::filters::{Escaper, Html};
 use base64::prelude::{BASE64_STANDARD, Engine};
 use sha2::{Digest, Sha256};
 
@@ -75,25 +75,17 @@ impl Escaper for Escape {
     }
 }
 
-/// Text whose backticks mark code.
-struct Prose<T>(T);
-
-fn prose<T: AsRef<str>>(text: T) -> Prose<T> {
-    Prose(text)
-}
-
-impl<T: AsRef<str>> fmt::Display for Prose<T> {
-    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
-        for (span, is_code) in wording::spans(self.0.as_ref()) {
+/// The markup for text whose backticks mark code.
+fn prose(text: impl AsRef<str>) -> impl fmt::Display {
+    fmt::from_fn(move |out| {
+        for (span, is_code) in wording::spans(text.as_ref()) {
             out.write_str(if is_code { "<code>" } else { "" })?;
             Escape.write_escaped_str(&mut *out, span)?;
             out.write_str(if is_code { "</code>" } else { "" })?;
         }
         Ok(())
-    }
+    })
 }
-
-impl<T: AsRef<str>> HtmlSafe for Prose<T> {}
 
 /// A line of an excerpt, split around its offending part.
 struct Line<'a> {

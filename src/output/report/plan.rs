@@ -132,6 +132,11 @@ impl<'a> Step<'a> {
         }
     }
 
+    /// The line under the title, and the one inside the step. Every deprecation has the same effect, so its cure leads.
+    pub fn gist_and_detail(&self) -> (&str, &str) {
+        if self.stage == Stage::Deprecated { (self.help, self.effect) } else { (self.effect, self.help) }
+    }
+
     /// The command that applies the step's rewrites.
     pub fn command(&self) -> Option<&'static str> {
         self.rewrites.iter().map(|rewrite| rewrite.fix.safety).max().map(|safety| match safety {
@@ -192,7 +197,10 @@ fn extent(outcome: &Outcome, findings: &[&Finding]) -> String {
         parts.push(format!("{} in {holders}", count(source.len(), "place")));
     }
     if !traffic.is_empty() {
-        parts.push(format!("seen {} on the wire", count(traffic.iter().map(|finding| finding.count).sum(), "time")));
+        parts.push(match traffic.iter().map(|finding| finding.count).sum::<usize>() {
+            1 => "once on the wire".to_owned(),
+            times => format!("{times} times on the wire"),
+        });
     }
     parts.join("; ")
 }

@@ -7,10 +7,14 @@ use super::verdict::Status;
 use crate::diagnostic::rule::{self, Group};
 use crate::diagnostic::{ConversationSummary, Origin, Outcome, Rule};
 use crate::output::text::count;
-use crate::protocol::Era;
+use crate::protocol::revision::MODERN;
+use crate::protocol::{Era, Transport};
 
 /// Its legacy requests are deliberate, and show nothing about real clients.
 const PROBE: &str = env!("CARGO_PKG_NAME");
+/// Their absence from other traffic says nothing.
+const HTTP_FEATURES: [&str; 5] =
+    ["session-id", "http-get-stream", "sse-resumability", "http-sse-transport", "dynamic-client-registration"];
 
 pub struct Usage<'a> {
     /// How much traffic the answers rest on.
@@ -59,12 +63,17 @@ impl<'a> Usage<'a> {
         let places = |name: &str| places.get(name).copied().unwrap_or(0);
         let is_feature =
             |rule: &&Rule| matches!(rule.group, Group::Removed | Group::Deprecated) && rule.name != HANDSHAKE;
+        let has_http =
+            conversations.iter().any(|seen| seen.summary.transport.is_some_and(|over| over != Transport::Stdio));
         let by_rule = rule::all().iter().filter(is_feature).map(|rule| {
             let users = tally(conversations.iter().filter(|conversation| {
                 seen.contains(&(&rule.name, conversation.key))
                     || rule.triggers.methods.iter().any(|method| conversation.summary.methods.contains(method))
             }));
             let (status, answer) = match users.len() {
+                0 if !has_http && HTTP_FEATURES.contains(&rule.name.as_str()) => {
+                    (Status::Unknown, "Unknown: no HTTP traffic was captured".to_owned())
+                }
                 0 => not_seen(),
                 using => (Status::Fails, format!("No: used by {using} of {}", count(clients, "client"))),
             };
@@ -85,7 +94,7 @@ impl Feature<'_> {
     pub fn standing(&self) -> String {
         match self.rule.and_then(|rule| rule.earliest_removal.as_ref()) {
             Some(date) => format!("deprecated; earliest removal {date}"),
-            None => "legacy only".to_owned(),
+            None => format!("not part of {MODERN}"),
         }
     }
 }

@@ -151,7 +151,7 @@ fn work(plan: &Plan) -> Option<String> {
     let (risks, deprecations) = (plan.in_stage(Stage::Review), plan.in_stage(Stage::Deprecated));
     let mut later = Vec::new();
     if !risks.is_empty() {
-        later.push(format!("{} to look at", count(risks.len(), "thing")));
+        later.push(format!("{} to look at", count(risks.len(), "risk")));
     }
     if let Some(date) = deprecations.first().and_then(|step| step.earliest_removal) {
         later.push(format!("{} to replace (earliest removal {date})", count(deprecations.len(), "deprecated feature")));

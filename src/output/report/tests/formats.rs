@@ -113,3 +113,10 @@ fn an_excerpt_is_marked_across_lines_and_loses_its_indentation() {
     assert!(page.contains("<span data-line=\"2\">let é = <mark>send(</mark>\n</span>"), "{page}");
     assert!(page.contains("<span data-line=\"3\"><mark>\t&#34;ping&#34;</mark>);\n</span>"), "{page}");
 }
+
+#[test]
+fn paired_backticks_mark_code() {
+    let outcome = saturated("a `<b>` c `");
+    assert!(render(Format::Html, &outcome).contains("a <code>&#60;b&#62;</code> c `"));
+    assert!(render(Format::Markdown, &outcome).contains(r"a `<b>` c \`"));
+}

@@ -87,3 +87,13 @@ fn the_legacy_protocol_is_judged_by_what_each_client_can_do() {
     assert_eq!(status(&[("host", "a", Era::Legacy), ("host", "b", Era::Modern)]), Status::Partly);
     assert_eq!(status(&[("host", "a", Era::Modern), ("mcp-lint 0.1.0", "a", Era::Legacy)]), Status::Works);
 }
+
+#[test]
+fn an_http_feature_is_not_cleared_by_traffic_on_stdio() {
+    let status = |transport| {
+        let mut captures = capture(&[("host", "a", Era::Legacy)]);
+        captures[0].conversations[0].transport = Some(transport);
+        answers(&Outcome { captures, ..outcome(Vec::new(), vec![in_server("a", "session-id")]) })[1].1
+    };
+    assert_eq!([Transport::Stdio, Transport::StreamableHttp].map(status), [Status::Unknown, Status::Works]);
+}
