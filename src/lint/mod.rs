@@ -4,6 +4,7 @@ pub mod baseline;
 mod captures;
 mod configs;
 mod sources;
+mod suppress;
 
 use std::collections::HashMap;
 use std::path::PathBuf;
@@ -14,6 +15,7 @@ use crate::project::Root;
 use crate::project::config::{Config, Level};
 use crate::project::walk::{self, FileKind, InputFile};
 use configs::Configs;
+use suppress::Suppressions;
 
 /// What the command line asks for. It outranks configuration.
 #[derive(Clone, Debug)]
@@ -80,9 +82,13 @@ impl Batch {
         let mut outcome = Outcome::default();
         sources::check(&self.sources, &self.settings, &mut outcome);
         captures::check(&self.captures, self.stdin, &self.settings, &mut outcome);
+        let suppressions = Suppressions::read(&self.sources, &self.settings);
+        let unused = suppressions.unused(&outcome, &self.settings);
+        outcome.findings.extend(unused);
         outcome.sort();
         // Before anything is filtered out, so that no flag or comment changes a fingerprint.
         fingerprint::assign(&mut outcome.findings);
+        suppressions.apply(&mut outcome);
         outcome
     }
 }

@@ -1,0 +1,165 @@
+//! `// mcp-lint: allow(rule) reason` comments. Each file's comments apply to that file alone.
+
+mod directive;
+mod layout;
+mod manifest;
+mod rust;
+
+use std::cmp::Reverse;
+use std::collections::{HashMap, HashSet};
+use std::ops::Range;
+use std::sync::Arc;
+
+use rayon::prelude::*;
+
+use super::{Settings, sources};
+use crate::diagnostic::{CrateVerdict, Finding, Origin, Outcome, SourceText, SuppressedBy};
+use crate::project::walk::{FileKind, InputFile};
+use directive::Directive;
+use layout::Layout;
+
+#[cfg(test)]
+mod tests;
+
+const UNUSED: &str = "unused-suppression";
+
+pub struct Suppressions(Vec<CommentedFile>);
+
+struct CommentedFile {
+    input: InputFile,
+    source: Arc<SourceText>,
+    comments: Vec<Comment>,
+}
+
+struct Comment {
+    bytes: Range<usize>,
+    scope: Range<usize>,
+    directive: Directive,
+}
+
+/// Where the findings start, in order, by file and rule.
+struct Starts<'a>(HashMap<(&'a str, &'a str), Vec<(usize, usize)>>);
+
+impl<'a> Starts<'a> {
+    fn of(findings: &'a [Finding]) -> Self {
+        let mut starts = HashMap::<_, Vec<_>>::new();
+        for (index, finding) in findings.iter().enumerate() {
+            let key = (finding.location.path.as_str(), finding.rule.name.as_str());
+            starts.entry(key).or_default().push((finding.location.bytes.start, index));
+        }
+        starts.values_mut().for_each(|starts| starts.sort_unstable());
+        Self(starts)
+    }
+
+    /// The indices of the rule's findings that start in the scope.
+    fn within(&self, path: &'a str, rule: &'a str, scope: &Range<usize>) -> impl ExactSizeIterator<Item = usize> {
+        let starts = self.0.get(&(path, rule)).map_or(&[][..], Vec::as_slice);
+        let first_from = |offset| starts.partition_point(|&(start, _)| start < offset);
+        starts[first_from(scope.start)..first_from(scope.end)].iter().map(|&(_, index)| index)
+    }
+}
+
+impl Suppressions {
+    /// A file that cannot be read or parsed has none; the source analysis reports it.
+    pub fn read(files: &[InputFile], settings: &Settings) -> Self {
+        let marked = |input: &InputFile| {
+            let source = SourceText::read(&input.path, settings.root.name_of(&input.path)).ok()?;
+            source.text.contains(directive::MARKER).then(|| (input.clone(), source))
+        };
+        let (manifests, rust_files): (Vec<_>, Vec<_>) =
+            files.par_iter().filter_map(marked).partition(|(input, _)| input.kind == FileKind::Manifest);
+        let manifests = manifests.into_iter().map(|(input, source)| {
+            let layout = manifest::layout(&source.text);
+            CommentedFile::new(input, Arc::new(source), layout)
+        });
+        let rust_files: Vec<_> = rust_files.into_iter().map(|(input, _)| input).collect();
+        let rust_files = rust::layouts(&rust_files, &settings.root).into_iter();
+        Self(
+            manifests
+                .chain(rust_files.map(|(input, source, layout)| CommentedFile::new(input, source, layout)))
+                .collect(),
+        )
+    }
+
+    /// Findings for the comments that allow nothing.
+    pub fn unused(&self, outcome: &Outcome, settings: &Settings) -> Vec<Finding> {
+        let unchecked: HashSet<_> = outcome.problems.iter().map(|problem| &problem.path).collect();
+        let starts = Starts::of(&outcome.findings);
+        let mut suspects: Vec<_> = self.0.iter().filter(|file| !unchecked.contains(&file.source.name)).collect();
+        suspects.retain(|file| file.comments.iter().any(|comment| !file.complaints(comment, &[&starts]).is_empty()));
+
+        // A comment in test code is not unused just because this run skips tests.
+        let mut with_tests = Outcome::default();
+        if !settings.include_tests && !suspects.is_empty() {
+            let inputs: Vec<_> = suspects.iter().map(|file| file.input.clone()).collect();
+            sources::check(&inputs, &Settings { include_tests: true, ..settings.clone() }, &mut with_tests);
+        }
+        let runs = [&starts, &Starts::of(&with_tests.findings)];
+        suspects.into_iter().flat_map(|file| file.unused(&runs, &outcome.crates)).collect()
+    }
+
+    /// Moves the findings that comments allow to the suppressed ones.
+    pub fn apply(&self, outcome: &mut Outcome) {
+        let starts = Starts::of(&outcome.findings);
+        let mut reasons = vec![None; outcome.findings.len()];
+        for file in &self.0 {
+            for Comment { scope, directive, .. } in &file.comments {
+                let allowed =
+                    directive.rules.iter().flat_map(|rule| starts.within(&file.source.name, &rule.name, scope));
+                allowed.for_each(|index| reasons[index] = Some(&directive.reason));
+            }
+        }
+        let mut reasons = reasons.into_iter();
+        outcome.suppress(|_| reasons.next().flatten().map(|reason| SuppressedBy::Comment { reason: reason.clone() }));
+    }
+}
+
+impl CommentedFile {
+    fn new(input: InputFile, source: Arc<SourceText>, layout: Layout) -> Self {
+        let comment = |(bytes, scope): (Range<usize>, _)| {
+            let text = &source.text[bytes.clone()];
+            let directive = directive::parse(text)?;
+            let start = bytes.end - text.trim_start().len();
+            Some(Comment { bytes: start..start + text.trim().len(), scope, directive })
+        };
+        let mut comments: Vec<_> = layout.scopes(&source).into_iter().filter_map(comment).collect();
+        // The narrowest comes last, so that its reason is the one recorded.
+        comments.sort_by_key(|comment| Reverse(comment.scope.len()));
+        Self { input, source, comments }
+    }
+
+    /// Each as a message, with the rule that it concerns.
+    fn complaints<'a>(&'a self, comment: &'a Comment, runs: &[&Starts<'a>]) -> Vec<(String, Option<&'a str>)> {
+        let used = |rule| runs.iter().any(|starts| starts.within(&self.source.name, rule, &comment.scope).len() > 0);
+        let rules = comment.directive.rules.iter().map(|rule| rule.name.as_str());
+        let idle = rules.filter(|&rule| rule != UNUSED && !used(rule));
+        let idle = idle.map(|rule| (format!("`{rule}` is allowed here, but was not found"), Some(rule)));
+        comment.directive.mistakes.iter().map(|mistake| (mistake.clone(), None)).chain(idle).collect()
+    }
+
+    fn unused<'a>(&'a self, runs: &[&Starts<'a>], crates: &[CrateVerdict]) -> Vec<Finding> {
+        let origin = Origin::Source { krate: self.crate_name(crates), side: None, item: String::new() };
+        let mut findings = Vec::new();
+        for comment in &self.comments {
+            for (message, rule) in self.complaints(comment, runs) {
+                let mut finding =
+                    Finding::new(UNUSED, message, self.source.locate(comment.bytes.clone()), origin.clone());
+                finding.subject = rule.map(str::to_owned);
+                if rule.is_none() {
+                    finding.set_effect("What the comment was meant to allow is still reported.");
+                    finding.set_help("Correct the comment, or remove it.");
+                }
+                findings.push(finding);
+            }
+        }
+        findings
+    }
+
+    /// The innermost MCP crate around the file; empty outside one.
+    fn crate_name(&self, crates: &[CrateVerdict]) -> String {
+        let around =
+            |verdict: &&CrateVerdict| self.source.name.starts_with(verdict.path.trim_end_matches("Cargo.toml"));
+        let innermost = crates.iter().filter(around).max_by_key(|verdict| verdict.path.len());
+        innermost.map(|verdict| verdict.name.clone()).unwrap_or_default()
+    }
+}
