@@ -4,6 +4,7 @@ use std::process::ExitCode;
 
 use super::Failure;
 use super::emit::OutputOptions;
+use super::fix::FixOptions;
 use super::selection::Selection;
 
 #[derive(Debug, clap::Args)]
@@ -12,10 +13,12 @@ pub struct Args {
     selection: Selection,
     #[command(flatten)]
     output: OutputOptions,
+    #[command(flatten)]
+    fixes: FixOptions,
 }
 
 impl Args {
     pub fn run(self) -> Result<ExitCode, Failure> {
-        self.output.emit(&self.selection.lint()?)
+        self.fixes.run(&self.selection, &self.output)
     }
 }

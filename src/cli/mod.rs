@@ -6,6 +6,7 @@ mod completions;
 mod emit;
 mod explain;
 mod failure;
+mod fix;
 mod report;
 mod rules;
 mod selection;

@@ -1,5 +1,6 @@
 //! The flags that choose what is checked, shared by every command that lints.
 
+use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 use super::Failure;
@@ -55,7 +56,13 @@ impl Selection {
 impl LintOptions {
     /// Lints `paths`, then applies configuration, suppressions and the baseline.
     pub fn lint(&self, paths: &[PathBuf]) -> Result<Outcome, Failure> {
-        let request = self.request()?;
+        self.lint_drafts(paths, BTreeMap::new())
+    }
+
+    /// The same, with text that stands in for some files.
+    pub fn lint_drafts(&self, paths: &[PathBuf], drafts: BTreeMap<PathBuf, String>) -> Result<Outcome, Failure> {
+        let mut request = self.request()?;
+        request.root = request.root.with_drafts(drafts);
         let baseline = self.read_baseline(&request.root)?;
         let mut outcome = lint::run(paths, &request)?;
         baseline.apply(&mut outcome, |rule| request.selects(rule));

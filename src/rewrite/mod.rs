@@ -3,6 +3,7 @@
 //! A rewrite looks only at the findings of its own rules, so a clean crate costs nothing. It need not do everything
 //! at once: the engine checks the result again and repeats, and runs rustfmt on files that were formatted before.
 
+pub mod engine;
 pub mod manifest;
 pub mod module;
 pub mod patch;

@@ -63,7 +63,7 @@ impl Suppressions {
     /// A file that cannot be read or parsed has none; the source analysis reports it.
     pub fn read(files: &[InputFile], settings: &Settings) -> Self {
         let marked = |input: &InputFile| {
-            let source = SourceText::read(&input.path, settings.root.name_of(&input.path)).ok()?;
+            let source = settings.root.read(&input.path).ok()?;
             source.text.contains(directive::MARKER).then(|| (input.clone(), source))
         };
         let (manifests, rust_files): (Vec<_>, Vec<_>) =
