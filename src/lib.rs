@@ -5,6 +5,7 @@
 pub mod cli;
 pub mod diagnostic;
 pub mod lint;
+pub mod live;
 pub mod output;
 pub mod project;
 pub mod protocol;

@@ -9,6 +9,7 @@ mod failure;
 mod fix;
 mod report;
 mod rules;
+mod record;
 mod selection;
 
 use std::process::ExitCode;
@@ -47,6 +48,8 @@ enum Command {
     Explain(explain::Args),
     /// Print a completion script for a shell
     Completions(completions::Args),
+    /// Stand in for a stdio server, and write its conversation to a capture
+    Record(record::Args),
 }
 
 pub fn main() -> ExitCode {
@@ -58,6 +61,7 @@ pub fn main() -> ExitCode {
         Command::Rules(args) => args.run(),
         Command::Explain(args) => args.run(),
         Command::Completions(args) => args.run(),
+        Command::Record(args) => args.run(),
     };
     result.unwrap_or_else(Failure::report)
 }

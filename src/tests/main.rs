@@ -2,3 +2,6 @@
 
 mod manual;
 mod support;
+
+#[cfg(unix)]
+mod live_record;

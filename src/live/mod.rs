@@ -1,0 +1,13 @@
+//! `record` and `probe`. They only produce captures; the traffic rules judge them.
+
+pub mod file;
+mod format;
+pub mod probe;
+mod process;
+pub mod record;
+
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}

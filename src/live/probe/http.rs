@@ -1,0 +1,252 @@
+//! A Streamable HTTP connection: its own sockets and, after a handshake, its own session.
+
+use std::io::{self, BufRead, BufReader, Read};
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use serde_json::{Value, json};
+use ureq::http::header::{ACCEPT, CONTENT_TYPE, LOCATION};
+use ureq::http::{HeaderMap, Method, Request, Response, Uri};
+use ureq::tls::{RootCerts, TlsConfig};
+use ureq::{Agent, Body, Proxy};
+
+use super::endpoint::{self, Endpoint};
+use super::link::{Answer, Link, Log, MAX_LINES, MAX_MIB};
+use super::secrets::MASK;
+use crate::live::format;
+use crate::protocol::{header, method};
+
+const MAX_REDIRECTS: usize = 3;
+
+pub struct Client<'a> {
+    endpoint: &'a Endpoint,
+    agent: Agent,
+    /// What a legacy conversation repeats on each request: the session and the agreed version.
+    session: Vec<(String, String)>,
+    bytes_left: u64,
+}
+
+impl<'a> Client<'a> {
+    pub fn new(endpoint: &'a Endpoint, timeout: Duration) -> Self {
+        // ring lacks post-quantum key exchange; the provider that has it is a slow build for every user of the hook.
+        #[allow(deprecated)]
+        let provider = rustls::crypto::ring::default_provider();
+        let tls = TlsConfig::builder()
+            .root_certs(RootCerts::PlatformVerifier)
+            .unversioned_rustls_crypto_provider(Arc::new(provider));
+        let config = Agent::config_builder()
+            .tls_config(tls.build())
+            .proxy(if endpoint.is_loopback() { None } else { Proxy::try_from_env() })
+            .max_redirects(0)
+            .http_status_as_error(false)
+            .timeout_global(Some(timeout))
+            .user_agent(concat!(env!("CARGO_PKG_NAME"), "/", env!("CARGO_PKG_VERSION")));
+        Self { endpoint, agent: config.build().into(), session: Vec::new(), bytes_left: (MAX_MIB << 20) as u64 }
+    }
+
+    /// One exchange, through redirects within the origin. `answers` looks at the body, or at each event of a stream.
+    fn send(
+        &mut self,
+        verb: Method,
+        body: &str,
+        headers: &[(String, String)],
+        log: &mut Log,
+        answers: impl Fn(&str) -> Option<Answer>,
+    ) -> (Answer, HeaderMap) {
+        let (started, clock) = (format::now(), Instant::now());
+        let (request, mut response) = match self.follow(verb, body, headers) {
+            Ok(exchange) => exchange,
+            Err(answer) => return (answer, HeaderMap::new()),
+        };
+        let mut text = String::new();
+        let answer = self.read(response.body_mut(), &mut text, answers);
+        let status = response.status();
+        let mut entry = json!({
+            "startedDateTime": started,
+            "time": clock.elapsed().as_millis() as u64,
+            "request": {
+                "method": request.method().as_str(),
+                "url": endpoint::shown(request.uri()),
+                "httpVersion": "HTTP/1.1",
+                "headers": self.har_headers(request.headers(), log),
+            },
+            "response": {
+                "status": status.as_u16(),
+                "statusText": status.canonical_reason().unwrap_or_default(),
+                "httpVersion": format!("{:?}", response.version()),
+                "headers": self.har_headers(response.headers(), log),
+                "content": { "mimeType": response.body().mime_type().unwrap_or_default() },
+            },
+        });
+        if !body.is_empty() {
+            entry["request"]["postData"] = json!({ "mimeType": "application/json", "text": body });
+        }
+        entry["response"]["content"]["text"] = log.secrets.mask_messages(&text).into();
+        log.text += &log.lines.http(entry);
+        let answer = obstacle(status.as_u16()).map(Answer::Blocked).or(answer);
+        (answer.unwrap_or(Answer::Status(status.as_u16())), response.into_parts().0.headers)
+    }
+
+    fn follow<'b>(
+        &self,
+        verb: Method,
+        body: &'b str,
+        headers: &[(String, String)],
+    ) -> Result<(Request<&'b str>, Response<Body>), Answer> {
+        let mut uri = self.endpoint.uri.clone();
+        for _ in 0..=MAX_REDIRECTS {
+            let mut request = Request::builder().method(verb.clone()).uri(&uri);
+            request = request.header(ACCEPT, format!("application/json, {}", header::EVENT_STREAM));
+            if !body.is_empty() {
+                request = request.header(CONTENT_TYPE, "application/json");
+            }
+            for (name, value) in self.session.iter().chain(headers) {
+                request = request.header(name, value);
+            }
+            for (name, value) in &self.endpoint.headers {
+                request = request.header(name, value);
+            }
+            let request = request.body(body).map_err(|error| failure(error.into()))?;
+            let sent = if body.is_empty() {
+                self.agent.run(request.clone().map(drop))
+            } else {
+                self.agent.run(request.clone())
+            };
+            let response = sent.map_err(failure)?;
+            if !response.status().is_redirection() {
+                return Ok((request, response));
+            }
+            uri = redirect(&uri, &response).map_err(Answer::Blocked)?;
+        }
+        Err(Answer::Blocked("the server redirects in a loop".into()))
+    }
+
+    /// Reads no further than the answer, since a server may leave its stream open.
+    fn read(&mut self, body: &mut Body, text: &mut String, answers: impl Fn(&str) -> Option<Answer>) -> Option<Answer> {
+        let streams = body.mime_type().is_some_and(|mime| mime.eq_ignore_ascii_case(header::EVENT_STREAM));
+        let mut reader = BufReader::new(body.as_reader()).take(self.bytes_left);
+        let (mut line, mut data) = (Vec::new(), String::new());
+        for _ in 0..MAX_LINES {
+            line.clear();
+            let read = if streams { reader.read_until(b'\n', &mut line) } else { reader.read_to_end(&mut line) };
+            self.bytes_left = reader.limit();
+            match read {
+                _ if self.bytes_left == 0 => break,
+                Err(error) => return Some(failure(error.into())),
+                Ok(_) => {}
+            }
+            let line = String::from_utf8_lossy(&line);
+            *text += &line;
+            if !streams {
+                return answers(&line);
+            }
+            if let Some(more) = line.strip_prefix("data:") {
+                data += more;
+            } else if line.trim().is_empty() {
+                let answer = answers(&std::mem::take(&mut data));
+                if answer.is_some() || line.is_empty() {
+                    return answer;
+                }
+            }
+        }
+        Some(Answer::Flood)
+    }
+
+    /// Only the values of the protocol's own headers are kept: any other may hold a credential.
+    fn har_headers(&self, headers: &HeaderMap, log: &Log) -> Vec<Value> {
+        let record = |(name, value): (&ureq::http::HeaderName, &ureq::http::HeaderValue)| {
+            let text = String::from_utf8_lossy(value.as_bytes());
+            let value = match name.as_str() {
+                _ if name.as_str().eq_ignore_ascii_case(header::SESSION_ID) => log.secrets.mask_text(&text),
+                name if name.starts_with("mcp-") || name.starts_with("access-control-") => text.into_owned(),
+                "accept" | "allow" | "cache-control" | "content-length" | "content-type" | "date" => text.into_owned(),
+                _ => MASK.to_owned(),
+            };
+            json!({ "name": name.as_str(), "value": value })
+        };
+        headers.iter().map(record).collect()
+    }
+}
+
+impl Link for Client<'_> {
+    fn exchange(&mut self, body: &Value, headers: &[(String, String)], log: &mut Log) -> Answer {
+        // The response belongs to this request, whatever id an error in it carries.
+        let answers = |message: &str| {
+            let carried = serde_json::from_str::<Value>(message).ok().filter(|message| message["error"].is_object());
+            Answer::within(message, &carried.as_ref().unwrap_or(body)["id"])
+        };
+        let (answer, received) = self.send(Method::POST, &body.to_string(), headers, log, answers);
+        if let (method::INITIALIZE, Some(result)) = (body["method"].as_str().unwrap_or_default(), answer.result()) {
+            let session = received.get(header::SESSION_ID).and_then(|id| id.to_str().ok());
+            let repeated =
+                [(header::SESSION_ID, session), (header::PROTOCOL_VERSION, result["protocolVersion"].as_str())];
+            self.session = repeated.iter().filter_map(|&(name, value)| Some((name.into(), value?.into()))).collect();
+        }
+        answer
+    }
+
+    fn batch(&mut self, batch: &Value, _: &Value, headers: &[(String, String)], log: &mut Log) {
+        let answers = |message: &str| (message.trim_start().starts_with('[')).then_some(Answer::Skipped);
+        let answers = |message: &str| answers(message).or_else(|| Answer::within(message, &batch[0]["id"]));
+        self.send(Method::POST, &batch.to_string(), headers, log, answers);
+    }
+
+    fn offers_http_sse(&mut self, log: &mut Log) -> bool {
+        let mut trial = Log { lines: log.lines.clone(), text: String::new(), secrets: log.secrets };
+        self.send(Method::GET, "", &[], &mut trial, |data| (!data.is_empty()).then_some(Answer::Skipped));
+        let offers = ["event: endpoint", "event:endpoint"].iter().any(|event| trial.text.contains(event));
+        if offers {
+            log.text += &trial.text;
+        }
+        offers
+    }
+
+    /// Ends the session that we opened, so that the server does not keep it.
+    fn close(&mut self, log: &mut Log) {
+        if self.session.iter().any(|(name, _)| name == header::SESSION_ID) {
+            self.send(Method::DELETE, "", &[], log, |_| None);
+        }
+    }
+}
+
+fn redirect(from: &Uri, response: &Response<Body>) -> Result<Uri, String> {
+    let location = response.headers().get(LOCATION).and_then(|location| location.to_str().ok());
+    let to = location.and_then(|location| endpoint::resolve(from, location));
+    let to = to.ok_or("the server redirects without a usable address")?;
+    if endpoint::origin(&to) != endpoint::origin(from) {
+        let origin = endpoint::origin(&to);
+        return Err(format!("the server redirects to another origin, {origin}, which was not contacted"));
+    }
+    match response.status().as_u16() {
+        307 | 308 => Ok(to),
+        status => {
+            Err(format!("the server redirects to {} with HTTP {status}, which drops a POST", endpoint::shown(&to)))
+        }
+    }
+}
+
+/// Why a response with this status says nothing about the protocol.
+fn obstacle(status: u16) -> Option<String> {
+    match status {
+        401 | 403 => Some(format!(
+            "the server wants authorization (HTTP {status}); pass a valid token with \
+             --header 'Authorization: Bearer ${{TOKEN}}'"
+        )),
+        407 => Some("a proxy wants authorization (HTTP 407)".into()),
+        408 | 429 | 502..=504 => Some(format!("the server is busy or unavailable (HTTP {status})")),
+        _ => None,
+    }
+}
+
+fn failure(error: ureq::Error) -> Answer {
+    let cause = match error {
+        ureq::Error::Timeout(_) => return Answer::Timeout,
+        ureq::Error::Io(error) if error.kind() == io::ErrorKind::TimedOut => return Answer::Timeout,
+        ureq::Error::Io(error) => error.to_string(),
+        // These would repeat the address.
+        ureq::Error::BadUri(_) | ureq::Error::RequireHttpsOnly(_) => "the address cannot be used".into(),
+        error => error.to_string(),
+    };
+    let remedy = if cause.contains("UnknownIssuer") { "; name its authority's PEM file in SSL_CERT_FILE" } else { "" };
+    Answer::Blocked(format!("the connection failed: {cause}{remedy}"))
+}
