@@ -2,6 +2,7 @@
 //!
 //! The library serves the `mcp-lint` binary and its tests; it is not a stable interface.
 
+pub mod checks;
 pub mod cli;
 pub mod diagnostic;
 pub mod lint;
@@ -11,3 +12,4 @@ pub mod project;
 pub mod protocol;
 pub mod rewrite;
 pub mod rust;
+pub mod survey;

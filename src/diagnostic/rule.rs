@@ -1,10 +1,13 @@
 //! The rule registry, read from the data files under `rules/`.
 
+use std::collections::BTreeMap;
 use std::sync::LazyLock;
 
+use semver::VersionReq;
 use serde::{Deserialize, Serialize};
 
 use super::Severity;
+use crate::protocol::Side;
 
 const FILES: &[(&str, &str)] = include!(concat!(env!("OUT_DIR"), "/rules.rs"));
 
@@ -75,6 +78,39 @@ pub enum Input {
 pub struct Triggers {
     pub methods: Vec<String>,
     pub headers: Vec<String>,
+    /// Capabilities whose declaration fires it, by the side that declares them.
+    pub capabilities: BTreeMap<Side, String>,
+    /// How a message names the feature, such as "the handshake".
+    pub feature: String,
+    pub sdk: Vec<SdkTrigger>,
+}
+
+/// One SDK's names for the feature.
+#[derive(Debug, Default, Deserialize)]
+#[serde(deny_unknown_fields, default)]
+pub struct SdkTrigger {
+    /// File stems under `rules/sdk/`.
+    pub sdks: Vec<String>,
+    /// Only needed where a name changes its meaning. It never holds for an unknown version.
+    pub versions: Option<VersionReq>,
+    /// The only side on which the names mean the feature.
+    pub side: Option<Side>,
+    /// Methods of the SDK's traits, when implemented.
+    pub hooks: Vec<String>,
+    /// Methods, when called on anything that may be the SDK's. An argument of `false` turns the feature off.
+    pub calls: Vec<String>,
+    /// Methods with everyday names, when called on what is known to be the SDK's.
+    pub common_calls: Vec<String>,
+    /// Types, variants, constants, functions and attributes, when used or implemented.
+    pub names: Vec<String>,
+    /// Fields of its structs, when set to anything but `None` or `false`.
+    pub fields: Vec<String>,
+    /// Cargo features.
+    pub features: Vec<String>,
+    /// Names that silence the trigger when the same function has one.
+    pub unless: Vec<String>,
+    /// Calls and fields that silence the trigger when the crate sets one to `false`.
+    pub unless_off: Vec<String>,
 }
 
 /// Every rule, sorted by name.

@@ -73,10 +73,8 @@ pub enum Supply {
     NotFoundInCall,
     /// Clients that are modern without being asked to.
     ModernClient,
-    /// `application_type` in a registration request.
-    ApplicationType,
-    /// An error, not an endless wait, when a server sends a modern client a request.
-    RefusedServerRequests,
+    /// Over HTTP, `peer_info()` made from the request's own `_meta`.
+    RequestPeerInfo,
 }
 
 pub fn all() -> &'static [Sdk] {

@@ -72,3 +72,22 @@ pub fn is_known(method: &str) -> bool {
 pub fn is_distinctive(method: &str) -> bool {
     sender(method).is_some() && !matches!(method, INITIALIZE | ELICIT | TASKS_UPDATE)
 }
+
+/// Whether the name belongs to a protocol that shares MCP's handshake: LSP, ACP, A2A and their kin.
+pub fn is_foreign(method: &str) -> bool {
+    const FAMILIES: [&str; 12] = [
+        "textDocument/",
+        "workspace/did",
+        "workspace/symbol",
+        "workspace/configuration",
+        "window/",
+        "$/",
+        "session/new",
+        "session/prompt",
+        "session/update",
+        "message/send",
+        "thread/start",
+        "turn/start",
+    ];
+    FAMILIES.iter().any(|family| method.starts_with(family)) || matches!(method, "tasks/send" | "message/stream")
+}

@@ -13,3 +13,8 @@ pub fn is_legacy(revision: &str) -> bool {
 pub fn is_known(revision: &str) -> bool {
     revision == MODERN || is_legacy(revision)
 }
+
+/// The revision in an SDK's constant, such as `V_2025_06_18` or `V2025_06_18`.
+pub fn in_identifier(name: &str) -> Option<String> {
+    Some(name.strip_prefix('V')?.trim_start_matches('_').replace('_', "-")).filter(|revision| is_known(revision))
+}

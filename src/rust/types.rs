@@ -225,9 +225,7 @@ impl<'a> Inference<'a> {
         }
         if KEEPS_TYPE.contains(&name) || (receiver.def.sdk().is_some() && is_builder_step(name)) {
             Some(receiver)
-        } else if GIVES_ELEMENT.contains(&name) {
-            receiver.element()
-        } else if matches!(name, "iter" | "iter_mut" | "into_iter") && !receiver.name().ends_with("Map") {
+        } else if GIVES_ELEMENT.contains(&name) || (name.contains("iter") && !receiver.name().ends_with("Map")) {
             receiver.element()
         } else {
             sdk_peer(receiver, name)

@@ -1,0 +1,3 @@
+//! The rules that need logic.
+
+pub mod source;

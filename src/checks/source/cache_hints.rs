@@ -1,0 +1,108 @@
+//! `missing-cache-hints`, in hand-written servers and on SDK versions that do not fill them in.
+
+use super::report::about;
+use super::{Report, server_results};
+use crate::project::sdk::Supply;
+use crate::protocol::{Side, meta, method};
+use crate::rust::{Kind, Node};
+use crate::survey::{Action, Handler, Survey, refuses, says};
+
+const RULE: &str = "missing-cache-hints";
+const SERVER: Option<Side> = Some(Side::Server);
+
+pub fn check<'a>(survey: &Survey<'a>, report: &mut Report<'_, 'a>) {
+    let Some(server) = survey.server.as_ref().filter(|server| server.era.is_some()) else { return };
+    if server.by_hand && !server_results::has_sdk_results(survey) {
+        by_hand(survey, report);
+    } else if server.speaks_modern() {
+        let needs_hints = |it: &&Handler<'a>| {
+            it.side == Side::Server && survey.sdk_use(it.sdk).supplies(Supply::CacheHints) == Some(false)
+        };
+        survey.handlers.iter().filter(needs_hints).for_each(|handler| on_sdk(survey, handler, report));
+    }
+}
+
+fn by_hand<'a>(survey: &Survey<'a>, report: &mut Report<'_, 'a>) {
+    let arms: Vec<_> = method::CACHEABLE.into_iter().flat_map(|it| survey.sites_of(it, Action::Dispatches)).collect();
+    let Some(dispatcher) = survey.main_dispatcher().filter(|_| !arms.is_empty()) else { return };
+    let missing: Vec<String> = [meta::TTL_MS, meta::CACHE_SCOPE]
+        .into_iter()
+        .filter(|key| !survey.writes_key(key))
+        .map(|key| format!("`{key}`"))
+        .collect();
+    if !missing.is_empty() {
+        let message =
+            format!("the list and read results of `{}` have no {}", dispatcher.function.name(), missing.join(" or "));
+        report.add(RULE, dispatcher.function, SERVER, message);
+        return;
+    }
+    // Hints that are written outside every branch are added to all results in one place.
+    let code_of = |branch: Option<Node<'a>>| branch.map(|it| survey.program.reach(it, 3)).unwrap_or_default();
+    let reached: Vec<Vec<Node<'a>>> = arms.iter().map(|arm| code_of(arm.branch)).collect();
+    let mut hints = survey.spellings(meta::TTL_MS);
+    hints.retain(|hint| !hint.parent().is_some_and(|it| it.is(Kind::Const)));
+    hints.extend(survey.words_equal_to(meta::TTL_MS).filter(|word| word.definition.is_some()).map(|word| word.node));
+    let has = |code: &[Node<'a>], hint: &Node<'a>| code.iter().any(|it| it.contains(*hint));
+    if hints.iter().any(|hint| !reached.iter().any(|code| has(code, hint))) {
+        return;
+    }
+    let is_hinted = |method: &str| {
+        arms.iter().zip(&reached).any(|(arm, code)| arm.method == method && hints.iter().any(|hint| has(code, hint)))
+    };
+    let serves_modern = |function: Option<Node<'a>>| {
+        survey.dispatchers.iter().any(|it| Some(it.function) == function && it.arm(method::DISCOVER).is_some())
+    };
+    for arm in arms.iter().filter(|arm| !is_hinted(&arm.method) && serves_modern(arm.node.function())) {
+        let message = format!("the result of `{}` has no `{}` or `{}`", arm.method, meta::TTL_MS, meta::CACHE_SCOPE);
+        about(report.add(RULE, arm.node, SERVER, message), &arm.method, None);
+    }
+}
+
+fn on_sdk<'a>(survey: &Survey<'a>, handler: &Handler<'a>, report: &mut Report<'_, 'a>) {
+    let sdk = survey.sdk_use(handler.sdk);
+    let mut inherited = Vec::new();
+    for (name, served) in handler.sdk.hooks.iter().filter(|(_, served)| method::CACHEABLE.contains(&served.as_str())) {
+        let Some(hook) = handler.hook(name) else {
+            let family = served.split('/').next().unwrap_or(served);
+            let has_macro = handler.node.children_of(Kind::Attr).any(|it| {
+                it.subtree().any(|it| it.short_name().ends_with("_handler"))
+                    && it.short_name().starts_with(family.trim_end_matches('s'))
+            });
+            let is_hinted = has_macro && sdk.supplies(Supply::MacroCacheHints) == Some(true);
+            if (has_macro || advertises(survey, handler, family)) && !is_hinted && served != method::RESOURCES_READ {
+                inherited.push(format!("`{served}`"));
+            }
+            continue;
+        };
+        let code = survey.program.reach(hook, 3);
+        let builds_result = code
+            .iter()
+            .flat_map(|it| it.child(Kind::Block))
+            .flat_map(Node::subtree)
+            .any(|it| matches!(it.kind(), Kind::Path | Kind::Record) && is_result_type(it.name()));
+        let has_hints = code.iter().any(|it| {
+            it.subtree().any(|it| it.name().ends_with("ttl_ms") && it.last().is_none_or(|value| value.name() != "None"))
+        });
+        if builds_result && !has_hints && !refuses(survey.program, hook) {
+            let message = format!("`{name}` sets no `ttl_ms` or `cache_scope`, and {sdk} does not add them");
+            about(report.add(RULE, hook, SERVER, message), served, None);
+        }
+    }
+    if !inherited.is_empty() {
+        let message = format!("{sdk} answers {} for this handler without cache hints", inherited.join(" and "));
+        let finding = report.add(RULE, handler.node.implemented_trait().unwrap_or(handler.node), SERVER, message);
+        let fixed = handler.sdk.supplies.get(&Supply::CacheHints).map(ToString::to_string).unwrap_or_default();
+        finding.set_help(format!("Require {} {fixed}, which adds them, or write the hook and set both.", sdk.sdk.name));
+    }
+}
+
+fn is_result_type(path: &str) -> bool {
+    path.split("::").any(|it| it.ends_with("Result") && (it.starts_with("List") || it.starts_with("Read")))
+}
+
+fn advertises<'a>(survey: &Survey<'a>, handler: &Handler<'a>, family: &str) -> bool {
+    let enables = format!("enable{family}");
+    handler
+        .hook("get_info")
+        .is_some_and(|info| survey.program.reach(info, 1).into_iter().any(|it| says(it, &[&enables])))
+}

@@ -1,0 +1,133 @@
+//! Removed headers, and CORS lists that shut the new ones out.
+
+use super::report::{about, actor};
+use super::{Report, sessions};
+use crate::diagnostic::rule;
+use crate::protocol::{Side, header};
+use crate::rust::{Kind, Node};
+use crate::survey::{Survey, Usage, Word, name_has, says};
+
+pub fn check<'a>(survey: &Survey<'a>, report: &mut Report<'_, 'a>) {
+    for rule in rule::all() {
+        for name in &rule.triggers.headers {
+            for word in survey.words() {
+                let Some(verb) = use_of_header(survey, word, name) else { continue };
+                if name == header::SESSION_ID || is_mcp_stream(survey, word.node) {
+                    let side = survey.side_at(word.node);
+                    let message = format!("{} {verb} the `{name}` header", actor(side));
+                    let finding = if name == header::SESSION_ID && sessions::serves_both_eras(survey, word.node) {
+                        report.add_shared(&rule.name, word.node, side, message)
+                    } else {
+                        report.add(&rule.name, word.node, side, message)
+                    };
+                    about(finding, name, word.definition);
+                }
+            }
+        }
+    }
+    cors(survey, report);
+}
+
+/// A program may have other event streams beside MCP's.
+fn is_mcp_stream<'a>(survey: &Survey<'a>, node: Node<'a>) -> bool {
+    let by_hand = [&survey.server, &survey.client].into_iter().flatten().any(|speaker| speaker.by_hand);
+    let with_session = node.function().is_some_and(|function| survey.spells(function, 0, header::SESSION_ID));
+    with_session
+        || survey.is_hand_written_mcp(node)
+        || (by_hand && survey.is_mcp(node))
+        || survey.is_in_mcp_module(&node.file.source.path)
+}
+
+fn use_of_header<'a>(survey: &Survey<'a>, word: &Word<'a>, name: &str) -> Option<&'static str> {
+    let text = &*word.text;
+    if text.len() < name.len() || !text.contains('-') {
+        return None;
+    }
+    if text.eq_ignore_ascii_case(name) {
+        return use_of_name(survey, word.node, true);
+    }
+    let starts_line = |line: &str| {
+        line.get(..name.len()).is_some_and(|it| it.eq_ignore_ascii_case(name)) && line[name.len()..].starts_with(':')
+    };
+    if text.contains("\r\n") && text.split("\r\n").any(starts_line) {
+        return Some("writes");
+    }
+    if starts_line(text)
+        && text.trim_end().len() == name.len() + 1
+        && !matches!(Usage::of(word.node), Usage::Printed(_))
+    {
+        return Some("reads");
+    }
+    let is_member = text.split([',', ':', '\r']).any(|part| part.trim().eq_ignore_ascii_case(name));
+    (is_member && text.contains(',') && says_cors(word.node)).then_some("exposes")
+}
+
+fn use_of_name<'a>(survey: &Survey<'a>, node: Node<'a>, follow_variables: bool) -> Option<&'static str> {
+    match Usage::of(node) {
+        Usage::Lookup { read } if read.name() == "remove" => None,
+        Usage::Lookup { .. } | Usage::Compared { .. } => Some("reads"),
+        Usage::Matched(arm) => arm.first().filter(|pattern| survey.words_in(*pattern).count() == 1).map(|_| "reads"),
+        Usage::Key { .. } => Some("writes"),
+        Usage::Stored { holder } if holder.is(Kind::Bind) && follow_variables => {
+            survey.program.uses_of(holder).find_map(|read| use_of_name(survey, read, false))
+        }
+        // Lists of headers to redact or to strip are not uses.
+        Usage::Listed(_) | Usage::Stored { .. } => says_cors(node).then_some("exposes"),
+        Usage::Argument { call, .. }
+            if name_has(call.first().map_or("", Node::name), &["err"])
+                || name_has(call.called_name(), &["err", "expect", "context", "missing", "invalid"]) =>
+        {
+            None
+        }
+        Usage::Argument { .. } if says_cors(node) => Some("exposes"),
+        Usage::Argument { .. } | Usage::Returned(_) => Some("uses"),
+        _ => None,
+    }
+}
+
+fn says_cors(node: Node<'_>) -> bool {
+    let words = ["cors", "accesscontrol", "exposeheader", "exposedheader", "allowheader", "allowedheader"];
+    says(node.statement(), &words)
+        || name_has(node.name(), &words)
+        || node.function().is_some_and(|it| name_has(it.name(), &words))
+}
+
+fn cors<'a>(survey: &Survey<'a>, report: &mut Report<'_, 'a>) {
+    if survey.server.is_none() {
+        return;
+    }
+    let calls =
+        survey.nodes(Kind::MethodCall).filter(|call| matches!(call.name(), "allow_headers" | "allowed_headers"));
+    let by_call = calls.filter_map(|call| Some((call, call.arguments().next()?)));
+    let is_allow_list = |node: &Node<'a>| name_has(node.name(), &["accesscontrolallowheaders"]);
+    let by_header =
+        survey.nodes(Kind::Str).chain(survey.nodes(Kind::Path)).filter(is_allow_list).filter_map(
+            |key| match Usage::of(key) {
+                Usage::Key { value } => Some((key, value?)),
+                _ => None,
+            },
+        );
+    for (node, list) in by_call.chain(by_header) {
+        let list = survey.program.origin(list);
+        let is_fixed = |it: Node<'a>| {
+            let it = survey.program.origin(it);
+            it.is(Kind::Str) || (it.is(Kind::Path) && it.short_name().starts_with(char::is_uppercase))
+        };
+        let names: String = list.subtree().map(|it| survey.program.origin(it).name()).collect::<Vec<_>>().join(",");
+        let is_closed =
+            (list.is(Kind::Str) || (list.is(Kind::Array) && list.children().all(is_fixed))) && !names.contains('*');
+        let guards_mcp = name_has(&names, &["mcpsession", "mcpprotocol", "headersessionid"])
+            || node.function().is_some_and(|it| says(it, &["streamablehttpservice"]) || survey.spells(it, 0, "/mcp"));
+        let is_extended =
+            list.with_wrappers().parent().is_some_and(|it| it.is(Kind::Let) && it.text().starts_with("let mut"));
+        if is_closed && guards_mcp && !is_extended && !name_has(&names, &["mcpmethod"]) {
+            let message = format!("the CORS allow-list leaves out `{}` and `{}`", header::METHOD, header::NAME);
+            let finding = report.add("missing-mcp-headers", node, Some(Side::Server), message);
+            finding.set_effect(
+                "A browser refuses to send a modern request, because its preflight does not allow these headers.",
+            );
+            finding.set_help("Allow `MCP-Protocol-Version`, `Mcp-Method`, `Mcp-Name` and any `Mcp-Param-*` header that a tool declares.");
+            about(finding, header::METHOD, None);
+        }
+    }
+}

@@ -1,0 +1,215 @@
+//! Hand-written authorization: registration, `iss` and PKCE.
+
+use std::collections::HashSet;
+
+use super::Report;
+use super::http_streams::is_http_request;
+use crate::protocol::Side;
+use crate::rust::{Kind, Node};
+use crate::survey::{Survey, Usage, copies_field, is_off, name_has, says};
+
+const REGISTRATION: &str = "dynamic-client-registration";
+const CLIENT: Option<Side> = Some(Side::Client);
+const VERIFIER_LENGTHS: std::ops::RangeInclusive<usize> = 43..=128;
+
+pub fn check<'a>(survey: &Survey<'a>, report: &mut Report<'_, 'a>) {
+    if survey.server.is_some() || survey.client.is_none() {
+        served_registration(survey, report);
+    }
+    requested_registration(survey, report);
+    code_exchanges(survey, report);
+    weak_pkce(survey, report);
+}
+
+/// OAuth toward an MCP server, as opposed to a product's own login or a tool's API.
+fn is_mcp_login<'a>(survey: &Survey<'a>, node: Node<'a>) -> bool {
+    let in_mcp_module = survey.is_in_mcp_module(&node.file.source.path);
+    let discovers_resource = || {
+        node.file
+            .root()
+            .is_some_and(|root| survey.words_in(root).any(|word| word.text.contains("oauth-protected-resource")))
+    };
+    let is_clients = survey.client.is_some() && survey.side_at(node) != Some(Side::Server);
+    (is_clients || (survey.server.is_none() && in_mcp_module))
+        && survey.is_mcp(node)
+        && (in_mcp_module
+            || survey.is_near_mcp(node)
+            || discovers_resource()
+            || name_has(&node.item_name(), &["mcp"])
+            || is_client_library(survey))
+}
+
+/// A crate about MCP whose client speaks HTTP, and which offers no tools of its own that could have a login.
+fn is_client_library(survey: &Survey<'_>) -> bool {
+    let speaks_http = survey
+        .client
+        .as_ref()
+        .is_some_and(|it| it.transports.iter().any(|it| *it != crate::protocol::Transport::Stdio));
+    survey.is_dedicated() && speaks_http
+}
+
+fn served_registration<'a>(survey: &Survey<'a>, report: &mut Report<'_, 'a>) {
+    const KEY: &str = "registration_endpoint";
+    let in_metadata = |entry: &Node<'a>| {
+        entry.parent().is_some_and(|it| it.entry("authorization_endpoint").is_some() || it.entry("issuer").is_some())
+    };
+    let is_offered = |value: Node<'a>| !is_off(value) && !copies_field(value, KEY) && !survey.spells(value, 0, KEY);
+    let entries = survey
+        .nodes(Kind::Entry)
+        .filter(|it| it.name() == KEY && !it.has(crate::rust::Flag::Pattern))
+        .filter(in_metadata);
+    let entries = entries.filter(|it| it.last().is_some_and(is_offered));
+    let keys = survey
+        .words_equal_to(KEY)
+        .map(|word| word.node)
+        .filter(|key| !key.parent().is_some_and(|it| it.is(Kind::Entry)));
+    let keys = keys.filter(|key| matches!(Usage::of(*key), Usage::Key { value: Some(value) } if is_offered(value)));
+    let is_served =
+        |node: &Node<'a>| survey.server.is_some() && survey.side_at(*node) != CLIENT && is_mcp_front(survey, *node);
+    let advertised: Vec<Node<'a>> = entries.chain(keys).filter(is_served).collect();
+    for node in &advertised {
+        report.add(REGISTRATION, *node, Some(Side::Server), "the server advertises a `registration_endpoint`");
+    }
+    for word in survey.words().iter().filter(|word| word.text.ends_with("/register") && !advertised.is_empty()) {
+        let is_route = match Usage::of(word.node) {
+            Usage::Argument { call, position: 0 } => {
+                call.called_name() == "route" && says(call.last().unwrap_or(call), &["post"])
+            }
+            usage => {
+                matches!(usage, Usage::Matched(_))
+                    || word.node.parent().is_some_and(|it| it.is(Kind::Attr) && it.short_name() == "post")
+            }
+        };
+        let is_oauths = word.text.matches('/').count() == 1 || name_has(&word.text, &["oauth", "mcp"]);
+        if is_route && is_oauths && survey.is_mcp(word.node) {
+            report.add(REGISTRATION, word.node, Some(Side::Server), "the server serves client registration");
+        }
+    }
+}
+
+fn is_mcp_front<'a>(survey: &Survey<'a>, node: Node<'a>) -> bool {
+    survey.is_mcp(node) || survey.words().iter().any(|word| word.text.contains("oauth-protected-resource"))
+}
+
+fn requested_registration<'a>(survey: &Survey<'a>, report: &mut Report<'_, 'a>) {
+    for call in survey.calls().filter(|call| call.called_name() == "post" && is_http_request(survey, *call)) {
+        let Some(function) = call.function() else { continue };
+        let url = call.last().unwrap_or(call);
+        let to_registration = says(url, &["regist"])
+            || says(survey.program.origin(url), &["regist"])
+            || name_has(function.name(), &["regist"]);
+        let has_metadata = || {
+            call.file.root().is_some_and(|root| says(root, &["redirecturis"])) || says(url, &["registrationendpoint"])
+        };
+        if !(to_registration && has_metadata() && is_mcp_login(survey, call)) {
+            continue;
+        }
+        report.add(REGISTRATION, call, CLIENT, "the client registers itself with the authorization server");
+        if survey.spellings("application_type").is_empty() {
+            let body = function
+                .subtree()
+                .find(|it| it.is(Kind::Object) && it.entry("redirect_uris").is_some())
+                .filter(|it| call.chain_end().contains(*it));
+            report.add(
+                "oauth-application-type",
+                body.unwrap_or(call),
+                CLIENT,
+                "the registration request has no `application_type`",
+            );
+        }
+    }
+}
+
+/// Where an authorization code is traded for a token; one for each function.
+fn exchanges<'a>(survey: &Survey<'a>) -> Vec<Node<'a>> {
+    let is_grant =
+        |node: &Node<'a>| matches!(Usage::of(*node), Usage::Stored { holder } if holder.name() == "grant_type");
+    let grants = survey.words_equal_to("authorization_code").map(|word| word.node).filter(is_grant);
+    let is_form = |key: &Node<'a>| {
+        let form = key.ancestors().find(|it| matches!(it.kind(), Kind::Array | Kind::Object));
+        matches!(Usage::of(*key), Usage::Key { .. })
+            && form.is_some_and(|it| survey.spells(it, 0, "client_id") && survey.spells(it, 0, "redirect_uri"))
+    };
+    let forms = survey.words_equal_to("code").map(|word| word.node).filter(is_form);
+    let by_library = survey.nodes(Kind::MethodCall).filter(|call| {
+        call.name() == "exchange_code" && says(*call, &["authorizationcode"]) && survey.program.callee(*call).is_none()
+    });
+    let mut functions = HashSet::new();
+    grants
+        .chain(forms)
+        .chain(by_library)
+        .filter(|it| is_mcp_login(survey, *it) && functions.insert(it.function()))
+        .collect()
+}
+
+fn code_exchanges<'a>(survey: &Survey<'a>, report: &mut Report<'_, 'a>) {
+    let exchanges = exchanges(survey);
+    // A token's claims have an `iss` too; the callback's comes with `code` or `state`.
+    let is_callbacks = |node: Node<'a>| {
+        let scope = if node.is(Kind::FieldDef) { node.parent() } else { node.function() };
+        scope.is_some_and(|it| it.subtree().any(|it| matches!(it.name(), "code" | "state")))
+    };
+    let reads_iss =
+        !exchanges.is_empty() && survey.spellings("iss").into_iter().any(|it| is_callbacks(it) && survey.is_mcp(it));
+    for exchange in exchanges {
+        let Some(function) = exchange.function() else { continue };
+        if !reads_iss && !function.subtree().any(|it| it.name().split('_').any(|part| part == "iss")) {
+            report.add("oauth-iss-unchecked", exchange, CLIENT, "the code is redeemed without a check of `iss`");
+        }
+        if !survey.program.reach(function, 1).into_iter().any(|it| says(it, &["verifier", "pkce"])) {
+            report.add("oauth-pkce", exchange, CLIENT, "the code is redeemed without a PKCE verifier");
+        }
+    }
+}
+
+fn weak_pkce<'a>(survey: &Survey<'a>, report: &mut Report<'_, 'a>) {
+    let is_method = |node: &Node<'a>| matches!(Usage::of(*node), Usage::Stored { holder } if holder.name() == "code_challenge_method");
+    let plain = survey.words().iter().filter(|word| {
+        word.text.contains("code_challenge_method=plain") || (word.text == "plain" && is_method(&word.node))
+    });
+    let by_library = survey.nodes(Kind::Path).filter(|path| path.short_name() == "new_random_plain");
+    for node in plain.map(|word| word.node).chain(by_library).filter(|it| is_mcp_login(survey, *it)) {
+        report.add("oauth-pkce", node, CLIENT, "PKCE uses the `plain` method");
+    }
+    let variables = survey.nodes(Kind::Let).filter_map(|it| Some((it.first()?, it.initializer()?)));
+    let functions = survey.nodes(Kind::Fn).filter_map(|it| Some((it, it.child(Kind::Block)?)));
+    for (name, code) in variables.chain(functions).filter(|(name, _)| name.name().ends_with("verifier")) {
+        if let Some(length) =
+            verifier_length(code).filter(|it| !VERIFIER_LENGTHS.contains(it) && is_mcp_login(survey, code))
+        {
+            report.add(
+                "oauth-pkce",
+                name,
+                CLIENT,
+                format!("the PKCE verifier has {length} characters, outside 43 to 128"),
+            );
+        }
+    }
+}
+
+/// For the three usual recipes: one UUID, some random characters, or random bytes in base64.
+fn verifier_length(code: Node<'_>) -> Option<usize> {
+    let value = code.tail()?;
+    let number = |it: Node<'_>| it.last()?.name().parse::<usize>().ok();
+    if value.core().called_name() == "new_v4" {
+        Some(36)
+    } else if value.chain().any(|it| it.name() == "collect")
+        && !says(value, &["flatmap"])
+        && !value.subtree().any(|it| it.is(Kind::Macro))
+    {
+        let from_zero = |it: &Node<'_>| {
+            it.name() == ".."
+                && it.first().is_some_and(|start| start.name() == "0")
+                && it.text().matches('=').count() == 0
+        };
+        value
+            .chain()
+            .find(|it| it.name() == "take" || from_zero(it))
+            .and_then(number)
+            .filter(|_| !says(value, &["u8"]) || says(value, &["char"]))
+    } else if value.called_name() == "encode" && says(value, &["urlsafe"]) {
+        Some((code.subtree().find(|it| it.name() == "repeat").and_then(number)? * 4).div_ceil(3))
+    } else {
+        None
+    }
+}

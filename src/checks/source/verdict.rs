@@ -1,0 +1,51 @@
+//! A crate's verdict in plain words.
+
+use crate::diagnostic::{CrateVerdict, Finding, Origin, SdkVersion, Severity, SideVerdict};
+use crate::project::packages::TargetKind;
+use crate::protocol::{Era, Side};
+use crate::survey::Survey;
+
+/// `findings` are all of the crate's. `None` for an example or a test that speaks nothing itself.
+pub fn verdict(survey: &Survey<'_>, findings: &[Finding]) -> Option<CrateVerdict> {
+    let target = &survey.krate.target;
+    if target.kind != TargetKind::Main && survey.server.is_none() && survey.client.is_none() {
+        return None;
+    }
+    let sdks = survey.sdks.iter().map(|it| SdkVersion {
+        name: it.sdk.name.clone(),
+        version: it.version_text().unwrap_or_else(|| "unknown".to_owned()),
+        locked: it.dependency.is_some_and(|dependency| dependency.locked.is_some()),
+    });
+    Some(CrateVerdict {
+        name: target.name.clone(),
+        path: target.manifest.as_ref().map_or(&target.name, |manifest| &manifest.name).clone(),
+        sdks: sdks.collect(),
+        server: side_verdict(survey, Side::Server, findings),
+        client: side_verdict(survey, Side::Client, findings),
+    })
+}
+
+fn side_verdict(survey: &Survey<'_>, side: Side, findings: &[Finding]) -> Option<SideVerdict> {
+    let speaker = survey.speaker(side)?;
+    let is_error = |finding: &&Finding| {
+        let on_side = matches!(finding.origin, Origin::Source { side: Some(found), .. } if found == side);
+        on_side && finding.severity == Severity::Error && !finding.fallback
+    };
+    let outcome = match (speaker.era, side) {
+        (Some(Era::Legacy), Side::Server) => "modern clients cannot connect",
+        (Some(Era::Legacy), Side::Client) => "it cannot connect to modern servers",
+        (Some(Era::Dual), Side::Server) => "modern and legacy clients can connect",
+        (Some(Era::Dual), Side::Client) => "it connects to modern and legacy servers",
+        (Some(Era::Modern), Side::Server) => "only modern clients can connect",
+        (Some(Era::Modern), Side::Client) => "it connects to modern servers only",
+        (None, _) => "there is not enough evidence to tell its era",
+    };
+    let caveat = match findings.iter().filter(is_error).count() {
+        _ if !speaker.speaks_modern() => String::new(),
+        0 => String::new(),
+        1 => "; 1 error still needs fixing".to_owned(),
+        errors => format!("; {errors} errors still need fixing"),
+    };
+    let explanation = format!("{outcome}: {}{caveat}", speaker.reason);
+    Some(SideVerdict { era: speaker.era, transports: speaker.transports.clone(), explanation })
+}

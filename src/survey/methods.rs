@@ -1,0 +1,355 @@
+//! Where hand-written code sends, dispatches or refuses a method.
+
+use std::collections::BTreeMap;
+
+use super::{Survey, Usage, name_has, refuses, says};
+use crate::protocol::{Side, meta, method};
+use crate::rust::{Flag, Kind, Node};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Action {
+    Sends,
+    /// Puts it among `inputRequests`.
+    Asks,
+    /// Gives a variant its name for the wire.
+    Names,
+    /// Has a branch that acts on it.
+    Dispatches,
+    /// Compares a message's method with it, with no branch of its own.
+    Tests,
+    Refuses,
+}
+
+#[derive(Clone, Debug)]
+pub struct MethodSite<'a> {
+    /// The literal, constant, variant or constructor.
+    pub node: Node<'a>,
+    pub method: String,
+    pub action: Action,
+    /// The side that this code is on.
+    pub side: Option<Side>,
+    /// The code that a dispatch runs.
+    pub branch: Option<Node<'a>>,
+    /// Where the name is spelled, if not here.
+    pub definition: Option<Node<'a>>,
+}
+
+impl MethodSite<'_> {
+    pub fn is_outgoing(&self) -> bool {
+        matches!(self.action, Action::Sends | Action::Asks | Action::Names)
+    }
+}
+
+type Reading<'a> = (Action, Option<Node<'a>>);
+
+/// Calls that carry a method's name only to report on it.
+const REPORTING: [&str; 21] = [
+    "err",
+    "fail",
+    "invalid",
+    "log",
+    "warn",
+    "trace",
+    "debug",
+    "span",
+    "record",
+    "metric",
+    "context",
+    "timeout",
+    "notfound",
+    "unsupported",
+    "unexpected",
+    "audit",
+    "label",
+    "tool",
+    "parse",
+    "validate",
+    "check",
+];
+const SENDING: [&str; 9] = ["send", "request", "notif", "call", "rpc", "post", "forward", "emit", "broadcast"];
+const REGISTERING: [&str; 6] = ["register", "addmethod", "addsyncmethod", "addnotification", "handler", "route"];
+
+impl<'a> Survey<'a> {
+    pub(super) fn find_method_sites(&self) -> Vec<MethodSite<'a>> {
+        let mut sites = Vec::new();
+        for word in self.words.iter().filter(|word| method::is_known(&word.text)) {
+            if let Some(reading) = self.read_name(word.node, &word.text, true) {
+                sites.push(self.site(word.node, &word.text, reading, word.definition));
+            }
+        }
+        sites.extend(self.variant_sites());
+        sites.retain(|site| self.is_mcps(site));
+        sites.sort_by_key(|site| site.node);
+        let sides: Vec<Option<Side>> =
+            sites.iter().map(|site| site.side.or_else(|| side_of_neighbours(&sites, site))).collect();
+        sites.into_iter().zip(sides).map(|(site, side)| MethodSite { side, ..site }).collect()
+    }
+
+    pub fn sites_of<'s>(&'s self, method: &'s str, action: Action) -> impl Iterator<Item = &'s MethodSite<'a>> + Clone {
+        self.methods
+            .iter()
+            .filter(move |site| site.method == method && site.action == action && self.is_live(site.node))
+    }
+
+    fn site(
+        &self,
+        node: Node<'a>,
+        name: &str,
+        (action, branch): Reading<'a>,
+        definition: Option<Node<'a>>,
+    ) -> MethodSite<'a> {
+        let is_question = action == Action::Sends && method::QUESTIONS.contains(&name) && self.is_input_request(node);
+        let action = if is_question { Action::Asks } else { action };
+        let site = MethodSite { node, method: name.to_owned(), action, side: None, branch, definition };
+        MethodSite {
+            side: method::sender(name).map(|side| if site.is_outgoing() { side } else { side.peer() }),
+            ..site
+        }
+    }
+
+    fn is_mcps(&self, site: &MethodSite<'a>) -> bool {
+        if method::is_distinctive(&site.method) || self.is_hand_written_mcp(site.node) {
+            return true;
+        }
+        if let Some(variant) = site.definition.and_then(|it| it.enclosing(Kind::Variant)) {
+            return self.is_hand_written_mcp(variant);
+        }
+        let has_handshake_keys = || {
+            site.node
+                .function()
+                .is_some_and(|it| says(it, &["protocolversion", "clientinfo", "initializeparams", "initializerequest"]))
+        };
+        match site.method.as_str() {
+            method::INITIALIZE => self.is_mcp(site.node) && (!site.is_outgoing() || has_handshake_keys()),
+            method::PING => self.is_near_mcp(site.node) && self.sdks.is_empty(),
+            _ => self.is_near_mcp(site.node),
+        }
+    }
+
+    fn read_name(&self, node: Node<'a>, name: &str, follow_variables: bool) -> Option<Reading<'a>> {
+        let is_distinctive = method::is_distinctive(name);
+        let sends = Some((Action::Sends, None));
+        let usage = Usage::of(node);
+        match usage {
+            Usage::Matched(arm) => {
+                let (choice, subject) = matched_against(arm)?;
+                let has_method_sibling = || {
+                    let patterns = choice.children_of(Kind::Arm).filter_map(Node::first);
+                    patterns.flat_map(|it| self.words_in(it)).any(|it| it.text != name && method::is_known(&it.text))
+                };
+                let is_list = choice.is(Kind::Macro) && arm.first().is_some_and(|it| self.words_in(it).count() > 2);
+                let is_about_methods = is_distinctive || says(subject, &["method"]) || has_method_sibling();
+                (is_about_methods && !is_list && !is_table(choice)).then(|| self.read_branch(usage))
+            }
+            Usage::Compared { other, equal: Some(_), .. } => {
+                let is_about_methods =
+                    is_distinctive || says(other, &["method"]) || says(self.program.origin(other), &["method"]);
+                is_about_methods.then(|| self.read_branch(usage))
+            }
+            Usage::Stored { holder } if holder.is(Kind::Bind) => {
+                let uses = self.program.uses_of(holder).filter(|_| follow_variables);
+                uses.into_iter().find_map(|read| self.read_name(read, name, false))
+            }
+            Usage::Stored { holder } => sends.filter(|_| self.is_method_slot(holder)),
+            Usage::Argument { call, position } => self.read_argument(call, position, is_distinctive),
+            Usage::Key { value: Some(handler) }
+                if handler.subtree().any(|it| it.is(Kind::Closure)) && is_distinctive =>
+            {
+                Some((Action::Dispatches, Some(handler)))
+            }
+            Usage::Yielded(arm) => {
+                let holder = match Usage::of(arm.parent()?) {
+                    Usage::Returned(holder) | Usage::Stored { holder } => holder,
+                    _ => return None,
+                };
+                let is_variant = arm.first()?.subtree().any(|it| matches!(it.kind(), Kind::Path | Kind::Record));
+                (is_variant && name_has(holder.name(), &["method"]) && self.words_in(arm.first()?).next().is_none())
+                    .then_some((Action::Names, None))
+            }
+            _ => None,
+        }
+    }
+
+    fn read_branch(&self, usage: Usage<'a>) -> Reading<'a> {
+        match usage.branch() {
+            Some(branch) if refuses(self.program, branch) => (Action::Refuses, Some(branch)),
+            Some(branch) => (Action::Dispatches, Some(branch)),
+            None => (Action::Tests, None),
+        }
+    }
+
+    /// The `method` of a message, not that of an error or a log record.
+    fn is_method_slot(&self, holder: Node<'a>) -> bool {
+        let owner =
+            holder.ancestors().find(|it| matches!(it.kind(), Kind::Record | Kind::Macro | Kind::Stmt | Kind::Block));
+        let is_report = owner.is_some_and(|it| match it.kind() {
+            Kind::Macro => !matches!(it.name(), "json" | "object") && !holder.is(Kind::Str),
+            _ => name_has(it.name(), &REPORTING) && !name_has(it.name(), &["request", "notification"]),
+        });
+        (holder.name() == "method" || self.program.text_of(holder).is_some_and(|it| it == "method")) && !is_report
+    }
+
+    fn read_argument(&self, call: Node<'a>, position: usize, is_distinctive: bool) -> Option<Reading<'a>> {
+        let name = call.called_name();
+        let whole_name = if call.is(Kind::Call) { call.first()?.name() } else { name };
+        if name == "on" || name_has(name, &REGISTERING) {
+            return call.arguments().nth(position + 1).map(|handler| (Action::Dispatches, Some(handler)));
+        }
+        let verb = name.split('_').next().unwrap_or(name);
+        let sends = name_has(verb, &SENDING) && !name_has(name, &["tool", "err", "fail"]);
+        if (name_has(whole_name, &REPORTING) && !sends) || verb == "handle" || verb == "dispatch" {
+            return None;
+        }
+        let callee = self.program.possible_callees(call).into_iter().next();
+        let parameter = callee.and_then(|callee| callee.parameters().nth(position)?.first());
+        let is_sent = match parameter.zip(callee) {
+            Some((parameter, callee)) if name_has(parameter.name(), &["method"]) => {
+                name_has(whole_name, &SENDING) || self.puts_in_message(parameter, callee)
+            }
+            Some(_) => is_distinctive && sends,
+            None => name_has(whole_name, &SENDING),
+        };
+        is_sent.then_some((Action::Sends, None))
+    }
+
+    fn puts_in_message(&self, parameter: Node<'a>, function: Node<'a>) -> bool {
+        says(function, &["jsonrpc"])
+            && self.program.uses_of(parameter).any(|it| matches!(Usage::of(it), Usage::Stored { .. }))
+            || self.program.uses_of(parameter).any(|it| match Usage::of(it) {
+                Usage::Argument { call, .. } => {
+                    name_has(call.first().map_or("", Node::name), &SENDING) || name_has(call.name(), &SENDING)
+                }
+                _ => false,
+            })
+    }
+
+    fn is_input_request(&self, node: Node<'a>) -> bool {
+        let envelope = node.ancestors().find(|it| matches!(it.kind(), Kind::Object | Kind::Record));
+        if envelope.is_some_and(|it| it.entry("id").or(it.entry("jsonrpc")).is_some()) {
+            return false;
+        }
+        let is_mrtr = |code| says(code, &["inputrequest", "inputrequired"]);
+        let callee = || self.program.callee(node.with_wrappers().as_argument()?.0);
+        node.function().is_some_and(is_mrtr)
+            || callee().is_some_and(is_mrtr)
+            || (envelope.is_some() && !self.spellings(meta::INPUT_REQUESTS).is_empty())
+    }
+
+    /// Variants that a `match` pairs with a method's name, in either direction.
+    pub(super) fn tabled_variants(&self) -> Vec<(Node<'a>, Node<'a>)> {
+        let pair = |arm: Node<'a>| {
+            let (pattern, value) = (arm.first()?, arm.last()?.tail()?);
+            let value = if value.called_name() == "Ok" { value.last()? } else { value }.core();
+            let names_method = |it: Node<'a>| it.is(Kind::Str) && method::is_known(it.name());
+            let (name, variant) = if names_method(pattern) { (pattern, value) } else { (value, pattern) };
+            let path = if variant.is(Kind::Call) { variant.first()? } else { variant };
+            let variant = names_method(name).then(|| self.program.resolve_to(path, Kind::Variant))??;
+            // A state machine may name the method that it waits for; a message's variant resembles its name.
+            let is_message =
+                name_has(variant.parent()?.name(), &["method", "request", "notification", "message", "rpc"]);
+            (is_message && is_table(arm.parent()?)).then_some((variant, name))
+        };
+        self.nodes(Kind::Arm).filter_map(pair).collect()
+    }
+
+    fn variant_sites(&self) -> Vec<MethodSite<'a>> {
+        let tabled: BTreeMap<Node<'a>, Node<'a>> = self.tabled_variants().into_iter().collect();
+        let renamed = |variant: Node<'a>| variant.serde_option("rename").filter(|name| method::is_known(name.name()));
+        let mut names: Vec<&str> = self
+            .variants_in_reach()
+            .filter(|it| renamed(*it).is_some())
+            .chain(tabled.keys().copied())
+            .map(Node::name)
+            .collect();
+        names.sort_unstable();
+        let mut sites = Vec::new();
+        for node in self
+            .nodes(Kind::Path)
+            .chain(self.nodes(Kind::Record))
+            .filter(|it| names.binary_search(&it.short_name()).is_ok())
+        {
+            let Some(variant) = self.program.resolve_to(node, Kind::Variant) else { continue };
+            let Some(name) = renamed(variant).or(tabled.get(&variant).copied()) else { continue };
+            let found = self.read_variant(node, variant, name.name());
+            sites.extend(found.into_iter().map(|(node, reading)| self.site(node, name.name(), reading, Some(name))));
+        }
+        sites
+    }
+
+    fn variants_in_reach(&self) -> impl Iterator<Item = Node<'a>> {
+        let dependencies = self.program.with_dependencies(self.krate).into_iter().skip(1);
+        let files = dependencies.flat_map(|krate| self.program.files_mentioning(krate, "rename = \"tools/"));
+        let inherited =
+            files.filter_map(|file| file.root()).flat_map(Node::subtree).filter(|node| node.is(Kind::Variant));
+        self.nodes(Kind::Variant).chain(inherited)
+    }
+
+    fn read_variant(&self, node: Node<'a>, variant: Node<'a>, name: &str) -> Vec<(Node<'a>, Reading<'a>)> {
+        let value = node.parent().filter(|call| call.is(Kind::Call) && call.first() == Some(node)).unwrap_or(node);
+        let usage = Usage::of(value);
+        let own_impl = node.enclosing(Kind::Impl).and_then(|it| it.child(Kind::Type));
+        let is_own = own_impl.is_some_and(|ty| variant.parent().is_some_and(|it| it.name() == ty.short_name()));
+        let reading = match usage {
+            Usage::Matched(arm) => {
+                let acts = |(choice, _): (Node<'a>, Node<'a>)| !is_table(choice) && !is_own && !is_catalogue(arm);
+                matched_against(arm).is_some_and(acts).then(|| self.read_branch(usage))
+            }
+            Usage::Compared { .. } => Some(self.read_branch(usage)),
+            Usage::Returned(constructor) if is_own => {
+                let callers = self.program.callers(constructor);
+                return callers.into_iter().map(|call| (call.first().unwrap_or(call), (Action::Sends, None))).collect();
+            }
+            Usage::Listed(_) | Usage::Printed(_) | Usage::Defines(_) => None,
+            // Built from the name in a message that came in.
+            _ if is_own
+                || node
+                    .ancestors()
+                    .any(|it| it.is(Kind::Arm) && it.first().is_some_and(|it| self.spells(it, 0, name))) =>
+            {
+                None
+            }
+            _ => Some((Action::Sends, None)),
+        };
+        reading.map(|reading| (node, reading)).into_iter().collect()
+    }
+}
+
+/// The `match`, `matches!` or `let` that a pattern belongs to, and the value that it looks at.
+fn matched_against(holder: Node<'_>) -> Option<(Node<'_>, Node<'_>)> {
+    match holder.kind() {
+        Kind::Arm => holder.parent().and_then(|choice| Some((choice, choice.first()?))),
+        Kind::LetCond => Some((holder, holder.last()?)),
+        _ => None,
+    }
+}
+
+/// A `match` that only translates names into labels, flags or variants.
+pub(super) fn is_table(choice: Node<'_>) -> bool {
+    let is_plain = |body: Node<'_>| {
+        let Some(value) = body.tail().filter(|_| body.children_of(Kind::Stmt).next().is_none()) else { return false };
+        let value = if value.called_name() == "Ok" { value.last().unwrap_or(value) } else { value }.core();
+        matches!(value.kind(), Kind::Str | Kind::Bool | Kind::Int) || (value.is(Kind::Path) && value.name() != "None")
+    };
+    let specific = choice
+        .children_of(Kind::Arm)
+        .filter(|arm| arm.first().is_some_and(|it| !matches!(it.kind(), Kind::Wild | Kind::Bind)));
+    let (plain, all) =
+        specific.fold((0, 0), |(plain, all), arm| (plain + usize::from(arm.last().is_some_and(is_plain)), all + 1));
+    choice.is(Kind::Match) && plain * 4 > all * 3
+}
+
+/// An arm that lumps many variants together does nothing particular to any of them.
+pub(super) fn is_catalogue(arm: Node<'_>) -> bool {
+    arm.first()
+        .is_some_and(|pattern| pattern.is(Kind::Or) && pattern.has(Flag::Pattern) && pattern.children().count() > 3)
+}
+
+/// Both sides send `ping`, so its neighbours decide.
+fn side_of_neighbours<'a>(sites: &[MethodSite<'a>], site: &MethodSite<'a>) -> Option<Side> {
+    site.node.ancestors().filter(|it| matches!(it.kind(), Kind::Match | Kind::Fn | Kind::Impl | Kind::File)).find_map(
+        |scope| {
+            let start = sites.partition_point(|other| other.node < scope);
+            sites[start..].iter().take_while(|other| scope.contains(other.node)).find_map(|other| other.side)
+        },
+    )
+}

@@ -1,0 +1,104 @@
+//! What one crate does with MCP: the methods it sends and dispatches, the SDK hooks and calls it
+//! uses, and the era of each side. Checks and rewrites read this, not the files.
+
+mod dispatch;
+mod eras;
+mod methods;
+mod names;
+mod sdk_sites;
+mod seeds;
+mod usage;
+mod words;
+mod zone;
+
+pub use dispatch::{Dispatcher, Entrance, refuses};
+pub use eras::Speaker;
+pub use methods::{Action, MethodSite};
+pub use names::{name_has, says};
+pub use sdk_sites::{Handler, SdkSite, SdkSiteKind, copies_field, is_off, set_field};
+pub use seeds::Seeds;
+pub use usage::{Usage, branch_when};
+pub use words::Word;
+
+use std::collections::HashSet;
+
+use crate::protocol::Side;
+use crate::rust::{Crate, Flag, Kind, Node, Program, SdkUse};
+use zone::Zone;
+
+pub struct Survey<'a> {
+    pub program: &'a Program,
+    pub krate: &'a Crate,
+    /// The SDKs that it depends on or imports.
+    pub sdks: Vec<SdkUse<'a>>,
+    pub methods: Vec<MethodSite<'a>>,
+    /// The hand-written functions that answer a client's requests.
+    pub dispatchers: Vec<Dispatcher<'a>>,
+    /// The implementations of an SDK's handler traits.
+    pub handlers: Vec<Handler<'a>>,
+    pub sdk_sites: Vec<SdkSite<'a>>,
+    pub server: Option<Speaker>,
+    pub client: Option<Speaker>,
+    /// The nodes of the files that can matter, by kind and in order.
+    nodes: Vec<Vec<Node<'a>>>,
+    test_files: HashSet<usize>,
+    /// In order.
+    words: Vec<Word<'a>>,
+    zone: Zone<'a>,
+}
+
+impl<'a> Survey<'a> {
+    /// `None` if the crate holds no MCP code.
+    pub fn of(program: &'a Program, krate: &'a Crate, seeds: &Seeds<'a>) -> Option<Self> {
+        if !seeds.may_hold_mcp(krate) {
+            return None;
+        }
+        let mut survey = Self {
+            program,
+            krate,
+            sdks: Vec::new(),
+            methods: Vec::new(),
+            dispatchers: Vec::new(),
+            handlers: Vec::new(),
+            sdk_sites: Vec::new(),
+            server: None,
+            client: None,
+            nodes: Vec::new(),
+            test_files: HashSet::new(),
+            words: Vec::new(),
+            zone: Zone::default(),
+        };
+        survey.gather(seeds);
+        survey.sdks = survey.find_sdks();
+        if survey.sdks.is_empty() && !survey.zone.has_evidence() {
+            return None;
+        }
+        survey.handlers = survey.find_handlers();
+        survey.methods = survey.find_method_sites();
+        survey.sdk_sites = survey.find_sdk_sites();
+        survey.dispatchers = survey.find_dispatchers();
+        (survey.server, survey.client) = (survey.find_server(), survey.find_client());
+        Some(survey)
+    }
+
+    /// Every node of that kind in the files that can matter; test code only if it was asked for.
+    pub fn nodes(&self, kind: Kind) -> impl Iterator<Item = Node<'a>> + Clone {
+        self.nodes.get(kind as usize).into_iter().flatten().copied()
+    }
+
+    pub fn calls(&self) -> impl Iterator<Item = Node<'a>> + Clone {
+        self.nodes(Kind::Call).chain(self.nodes(Kind::MethodCall)).filter(|node| node.is_call())
+    }
+
+    /// Not test code. Only this shows what the crate speaks.
+    pub fn is_live(&self, node: Node<'a>) -> bool {
+        !node.has(Flag::Test) && !self.test_files.contains(&node.file.id)
+    }
+
+    pub fn speaker(&self, side: Side) -> Option<&Speaker> {
+        match side {
+            Side::Server => self.server.as_ref(),
+            Side::Client => self.client.as_ref(),
+        }
+    }
+}

@@ -1,0 +1,367 @@
+//! Where code uses the SDK names that the rules' data files list.
+
+use std::collections::HashMap;
+
+use super::methods::{is_catalogue, is_table};
+use super::{Survey, Usage, name_has, refuses};
+use crate::diagnostic::Rule;
+use crate::diagnostic::rule::{self, SdkTrigger};
+use crate::project::sdk::{self, Sdk};
+use crate::protocol::Side;
+use crate::rust::{Def, Flag, Kind, Node, SdkUse, Ty};
+
+/// An `impl` of an SDK's server or client handler.
+#[derive(Clone, Copy, Debug)]
+pub struct Handler<'a> {
+    pub node: Node<'a>,
+    pub sdk: &'static Sdk,
+    pub side: Side,
+}
+
+impl<'a> Handler<'a> {
+    pub fn hook(&self, name: &str) -> Option<Node<'a>> {
+        self.node.children_of(Kind::Fn).find(|hook| hook.name() == name)
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum SdkSiteKind {
+    /// A `Fn`.
+    Hook,
+    /// A `MethodCall`.
+    Call,
+    /// A `Path`, `Type`, `Record` or `Attr`.
+    Name,
+    /// An `Entry`, or the `Field` of an assignment.
+    Field,
+}
+
+#[derive(Clone, Debug)]
+pub struct SdkSite<'a> {
+    pub node: Node<'a>,
+    pub kind: SdkSiteKind,
+    /// As the rule's file spells it.
+    pub name: &'static str,
+    pub rule: &'static Rule,
+    pub sdk: &'static Sdk,
+    pub side: Option<Side>,
+}
+
+/// One name of one trigger.
+#[derive(Clone, Copy)]
+struct Listing {
+    rule: &'static Rule,
+    trigger: &'static SdkTrigger,
+    sdk: &'static Sdk,
+    kind: SdkSiteKind,
+    name: &'static str,
+    is_common: bool,
+}
+
+impl<'a> Survey<'a> {
+    pub(super) fn find_sdks(&self) -> Vec<SdkUse<'a>> {
+        let is_imported = |sdk: &Sdk| {
+            let mut defs = self.zone.sdk_paths().iter().filter_map(|path| self.program.resolve(*path)?.sdk());
+            defs.any(|found| found.name == sdk.name)
+        };
+        let target = &self.krate.target;
+        let is_main = target.kind == crate::project::packages::TargetKind::Main;
+        let is_declared = |sdk: &Sdk| is_main && target.dependencies.iter().any(|it| it.package == sdk.name && !it.dev);
+        sdk::all()
+            .iter()
+            .filter(|sdk| is_declared(sdk) || is_imported(sdk))
+            .map(|sdk| self.program.sdk_use(self.krate, sdk))
+            .collect()
+    }
+
+    pub fn sdk_use(&self, sdk: &'static Sdk) -> SdkUse<'a> {
+        self.sdks
+            .iter()
+            .find(|it| it.sdk.name == sdk.name)
+            .cloned()
+            .unwrap_or_else(|| self.program.sdk_use(self.krate, sdk))
+    }
+
+    pub(super) fn find_handlers(&self) -> Vec<Handler<'a>> {
+        let handler = |node: Node<'a>| {
+            if node.attribute("tool_router").is_some_and(|it| it.subtree().any(|it| it.name() == "server_handler")) {
+                return Some(Handler { node, sdk: self.sdks.first()?.sdk, side: Side::Server });
+            }
+            let ty = self.program.type_of(node.implemented_trait()?)?;
+            let sdk = ty.def.sdk()?;
+            let side = sdk.handler_side(ty.name()).or_else(|| ty.sdk_side().filter(|_| ty.name() == "Service"))?;
+            Some(Handler { node, sdk, side })
+        };
+        self.nodes(Kind::Impl).filter(|_| !self.sdks.is_empty()).filter_map(handler).collect()
+    }
+
+    /// The paths and types that name one of an SDK's items, such as `Tool` or `Mode::Auto`.
+    pub fn sdk_names<'s>(&'s self, name: &'s str) -> impl Iterator<Item = Node<'a>> + 's {
+        let nodes = [Kind::Path, Kind::Type, Kind::Record]
+            .into_iter()
+            .filter(|_| !self.sdks.is_empty())
+            .flat_map(|kind| self.nodes(kind));
+        let last = name.rsplit(':').next().unwrap_or(name);
+        nodes.filter(move |node| {
+            node.name().contains(last)
+                && node.parent().is_some_and(|parent| !parent.is(Kind::Import))
+                && self.program.resolve(*node).is_some_and(|def| def.sdk().is_some() && has_segments(&def, name))
+        })
+    }
+
+    pub fn sdk_sites_of<'s>(&'s self, rule: &'s str) -> impl Iterator<Item = &'s SdkSite<'a>> {
+        self.sdk_sites.iter().filter(move |site| site.rule.name == rule)
+    }
+
+    pub(super) fn find_sdk_sites(&self) -> Vec<SdkSite<'a>> {
+        let listings = self.listings();
+        if listings.is_empty() {
+            return Vec::new();
+        }
+        let renames: HashMap<&str, &str> = self
+            .nodes(Kind::Import)
+            .filter_map(|it| Some((it.name(), it.first()?.short_name())))
+            .filter(|(alias, name)| alias != name)
+            .collect();
+        let kinds =
+            [Kind::Fn, Kind::MethodCall, Kind::Path, Kind::Type, Kind::Record, Kind::Attr, Kind::Entry, Kind::Field];
+        let mut sites = Vec::new();
+        for node in kinds.into_iter().flat_map(|kind| self.nodes(kind)) {
+            let segments =
+                node.name().split("::").flat_map(|segment| [Some(segment), renames.get(segment).copied()]).flatten();
+            for listing in segments.filter_map(|segment| listings.get(segment)).flatten() {
+                let Some(side) = self.match_listing(node, listing) else { continue };
+                let Listing { rule, trigger, sdk, kind, name, .. } = *listing;
+                if trigger.side.zip(side).is_none_or(|(wanted, found)| wanted == found)
+                    && !self.is_silenced(node, trigger)
+                {
+                    sites.push(SdkSite { node, kind, name, rule, sdk, side: side.or(trigger.side) });
+                }
+            }
+        }
+        sites.sort_by_key(|site| (&site.rule.name, site.node.file.id, site.node.focus().start));
+        // A statement, or a hook with all that it forwards, is one use of the feature.
+        sites.dedup_by(|later, first| {
+            let same_use = use_of(first.node) == use_of(later.node)
+                || (first.kind == SdkSiteKind::Hook
+                    && first.node.contains(later.node)
+                    && first.side == later.side.or(first.side));
+            first.rule.name == later.rule.name && same_use
+        });
+        sites
+    }
+
+    /// The names that apply to this crate's SDK versions, by their last segment.
+    fn listings(&self) -> HashMap<&'static str, Vec<Listing>> {
+        use SdkSiteKind::*;
+        let mut listings: HashMap<_, Vec<_>> = HashMap::new();
+        for (rule, trigger) in rule::all().iter().flat_map(|rule| rule.triggers.sdk.iter().map(move |it| (rule, it))) {
+            let applies = |it: &&SdkUse<'a>| {
+                trigger.sdks.contains(&it.sdk.name)
+                    && trigger.versions.as_ref().is_none_or(|versions| it.matches(versions) == Some(true))
+            };
+            let lists = [
+                (&trigger.hooks, Hook, false),
+                (&trigger.calls, Call, false),
+                (&trigger.common_calls, Call, true),
+                (&trigger.names, Name, false),
+                (&trigger.fields, Field, false),
+            ];
+            for SdkUse { sdk, .. } in self.sdks.iter().filter(applies) {
+                for (name, kind, is_common) in
+                    lists.iter().flat_map(|(names, kind, common)| names.iter().map(|name| (name, *kind, *common)))
+                {
+                    let listing = Listing { rule, trigger, sdk, kind, name, is_common };
+                    listings.entry(name.rsplit(':').next().unwrap_or(name)).or_default().push(listing);
+                }
+            }
+        }
+        listings
+    }
+
+    /// `Some` with the side, if that is known, when the node is a use of the name.
+    fn match_listing(&self, node: Node<'a>, listing: &Listing) -> Option<Option<Side>> {
+        let is_sdks = |def: &Def<'a>| def.sdk().is_some_and(|sdk| sdk.name == listing.sdk.name);
+        match (listing.kind, node.kind()) {
+            (SdkSiteKind::Hook, Kind::Fn) if node.name() == listing.name => {
+                let def = self.program.resolve(node.parent()?.implemented_trait()?).filter(is_sdks)?;
+                (!refuses(self.program, node)).then(|| listing.sdk.handler_side(def.name()))
+            }
+            (SdkSiteKind::Call, Kind::MethodCall)
+                if node.name() == listing.name && !node.arguments().any(|it| it.name() == "false") =>
+            {
+                self.match_call(node, listing)
+            }
+            (SdkSiteKind::Name, Kind::Attr) => Some(Some(Side::Server)),
+            (SdkSiteKind::Name, Kind::Path | Kind::Type | Kind::Record) if is_in_use(node) => {
+                let def = self.program.resolve(node).filter(|def| is_sdks(def) && has_segments(def, listing.name))?;
+                let builder = def.segments().find_map(|segment| listing.sdk.side_shown_by(segment));
+                Some(if node.has(Flag::Pattern) { builder.map(Side::peer) } else { builder })
+            }
+            (SdkSiteKind::Field, Kind::Entry | Kind::Field) if node.name() == listing.name => {
+                let (owner, value) = set_field(node)?;
+                let ty = self
+                    .program
+                    .type_of(owner)
+                    .filter(|ty| is_sdks(&ty.def) && !is_off(value) && !copies_field(value, listing.name))?;
+                Some(ty.sdk_side())
+            }
+            _ => None,
+        }
+    }
+
+    fn match_call(&self, call: Node<'a>, listing: &Listing) -> Option<Option<Side>> {
+        let receiver = call.first()?;
+        if receiver.is(Kind::Tuple) || receiver.with_wrappers().text() == "()" {
+            return Some(Some(Side::Client));
+        }
+        match self.program.type_of(receiver) {
+            Some(ty) if ty.def.sdk().is_some() => Some(ty.sdk_side()),
+            Some(ty) if ty.name() == "()" => Some(Some(Side::Client)),
+            Some(Ty { def: Def::Local(owner), .. }) => {
+                let is_own = self.program.associated(owner, call.name()).is_some();
+                if is_own {
+                    None
+                } else {
+                    self.handler_side_of(owner).map(Some).or_else(|| self.match_untyped_call(call, listing))
+                }
+            }
+            Some(_) => None,
+            None => self.match_untyped_call(call, listing),
+        }
+    }
+
+    fn handler_side_of(&self, owner: Node<'a>) -> Option<Side> {
+        let implemented = |handler: &&Handler<'a>| {
+            handler.node.child(Kind::Type).is_some_and(|ty| self.program.resolve(ty) == Some(Def::Local(owner)))
+        };
+        self.handlers.iter().find(implemented).map(|handler| handler.side)
+    }
+
+    /// With no type for the receiver, the arguments and the names around it must tell.
+    fn match_untyped_call(&self, call: Node<'a>, listing: &Listing) -> Option<Option<Side>> {
+        let is_hook = |function: Node<'a>| self.handlers.iter().any(|handler| handler.node.contains(function));
+        let has_namesake = self
+            .program
+            .functions_named(self.krate, call.name())
+            .any(|it| !is_hook(it) && it.parameters().count() == call.arguments().count());
+        let receiver = call.first()?;
+        let on_peer = receiver.chain().take(3).any(|it| name_has(it.short_name(), &["peer"]));
+        if call.name().starts_with("serve") {
+            return self
+                .side_of_service(call)
+                .filter(|_| !has_namesake || self.transport_side(call).is_some())
+                .map(Some);
+        }
+        let from_sdk = |node: Node<'a>| self.program.type_of(node).is_some_and(|ty| ty.def.sdk().is_some());
+        let starts_in_sdk = || {
+            self.program.origin(receiver).chain().last().is_some_and(|start| start.is(Kind::Call) && from_sdk(start))
+        };
+        let is_sdks =
+            on_peer || (!has_namesake && (!listing.is_common || call.arguments().any(from_sdk) || starts_in_sdk()));
+        // Both sides have a peer, so an everyday call on one needs the code around it to show the side.
+        let side =
+            self.sdk_side_around(call).filter(|_| on_peer && listing.is_common && listing.trigger.side.is_some());
+        let is_undecided = listing.name == "peer_info" && side.is_none();
+        (is_sdks && !is_undecided).then_some(side)
+    }
+
+    /// The side that an untyped `.serve(transport)` starts.
+    fn side_of_service(&self, call: Node<'a>) -> Option<Side> {
+        let imports_service =
+            call.definitions("ServiceExt").next().is_some() || call.file.root()?.globs().next().is_some();
+        let has = |side| self.handlers.iter().any(|handler| handler.side == side);
+        let by_name = || name_has(call.first()?.short_name(), &["client"]).then_some(Side::Client);
+        let only_side = || (has(Side::Client) && !has(Side::Server)).then_some(Side::Client);
+        self.transport_side(call).or_else(|| by_name().or_else(only_side).filter(|_| imports_service))
+    }
+
+    fn transport_side(&self, call: Node<'a>) -> Option<Side> {
+        let transport = call.arguments().next()?;
+        let ty = self.program.type_of(transport);
+        let names = self
+            .program
+            .origin(transport)
+            .subtree()
+            .flat_map(|it| it.name().split("::"))
+            .chain(ty.as_ref().map(Ty::name));
+        let transports = || self.sdks.iter().flat_map(|it| &it.sdk.transports);
+        names
+            .into_iter()
+            .find_map(|name| transports().find(|it| it.names.iter().any(|known| known == name)))
+            .map(|it| it.side)
+    }
+
+    /// The side that the SDK types of the enclosing function or `impl` show.
+    pub fn sdk_side_around(&self, node: Node<'a>) -> Option<Side> {
+        let handler = self.handlers.iter().find(|handler| handler.node.contains(node)).map(|handler| handler.side);
+        let shown = |it: Node<'a>| self.sdks.iter().find_map(|sdk| sdk.sdk.side_shown_by(it.short_name()));
+        let parameters = node.function().into_iter().flat_map(Node::parameters).flat_map(Node::subtree);
+        parameters.filter(|it| it.is(Kind::Type)).find_map(shown).or(handler)
+    }
+
+    fn is_silenced(&self, node: Node<'a>, trigger: &SdkTrigger) -> bool {
+        let has = |names: &[String], it: Node<'a>| names.iter().any(|name| name == it.short_name());
+        let is_switched_off = |it: Node<'a>| {
+            has(&trigger.unless_off, it) && set_field(it).map(|(_, value)| value).or(it.last()).is_some_and(is_off)
+        };
+        let mut switches = [Kind::Entry, Kind::Field, Kind::MethodCall].into_iter().flat_map(|kind| self.nodes(kind));
+        (!trigger.unless.is_empty()
+            && node.function().is_some_and(|it| self.program.reached_nodes(it, 1).any(|it| has(&trigger.unless, it))))
+            || (!trigger.unless_off.is_empty() && switches.any(is_switched_off))
+    }
+}
+
+fn has_segments(def: &Def<'_>, name: &str) -> bool {
+    let (segments, wanted): (Vec<&str>, Vec<&str>) = (def.segments().collect(), name.split("::").collect());
+    segments.windows(wanted.len()).any(|window| window == wanted)
+}
+
+/// Not an import, a signature, a comparison or a line of a translation table.
+fn is_in_use(node: Node<'_>) -> bool {
+    let parent = node.parent();
+    let in_code = node.ancestors().any(|it| matches!(it.kind(), Kind::Block | Kind::Const))
+        && !parent.is_some_and(|it| it.is(Kind::Import));
+    let is_translated = |arm: Node<'_>| arm.parent().is_some_and(is_table) || is_catalogue(arm);
+    let is_passive = match Usage::of(node) {
+        Usage::Matched(arm) => {
+            is_translated(arm)
+                || !node.short_name().ends_with("Request") && !node.short_name().ends_with("Notification")
+        }
+        Usage::Compared { .. } => !name_has(node.name(), &["header"]),
+        _ => false,
+    };
+    (in_code && !is_passive) || parent.is_some_and(|it| it.is(Kind::Implements))
+}
+
+fn use_of(node: Node<'_>) -> Node<'_> {
+    let is_unit = |it: &Node<'_>| {
+        matches!(it.kind(), Kind::Fn | Kind::Impl | Kind::Arm)
+            || it.parent().is_some_and(|parent| parent.is(Kind::Block))
+    };
+    std::iter::once(node).chain(node.ancestors()).find(is_unit).unwrap_or(node)
+}
+
+/// The struct and the value, for a literal's `Entry` or an assigned `Field`.
+pub fn set_field(node: Node<'_>) -> Option<(Node<'_>, Node<'_>)> {
+    let parent = node.parent().filter(|_| !node.has(Flag::Pattern))?;
+    match (node.kind(), parent.kind()) {
+        (Kind::Entry, Kind::Record) => Some((parent, node.last()?)),
+        (Kind::Field, Kind::Assign) if parent.first() == Some(node) => Some((node.first()?, parent.last()?)),
+        _ => None,
+    }
+}
+
+pub fn is_off(value: Node<'_>) -> bool {
+    matches!(value.name(), "None" | "false" | "null")
+        || value.short_name() == "Null"
+        || value.called_name() == "default"
+}
+
+/// Passing on another message's field says nothing about this program.
+pub fn copies_field(value: Node<'_>, field: &str) -> bool {
+    !value.called_name().starts_with("Some")
+        && value.chain().any(|it| matches!(it.kind(), Kind::Field | Kind::Path) && it.name() == field)
+        && field != "stateful_mode"
+        && field != "sse_support"
+}

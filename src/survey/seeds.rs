@@ -1,0 +1,224 @@
+//! Picks the files worth parsing. A search of the raw text is thirty times faster than a parse.
+
+use std::collections::{BTreeSet, HashSet};
+use std::sync::LazyLock;
+
+use aho_corasick::AhoCorasick;
+use rayon::prelude::*;
+
+use super::Survey;
+use super::words::stands_for_protocol_word;
+use crate::diagnostic::rule;
+use crate::project::sdk;
+use crate::protocol::{header, revision};
+use crate::rust::{Crate, File, Flag, Kind, Node, Program};
+
+/// Text of which MCP code holds at least one. Short pieces also catch a `concat!`.
+static MARKS: LazyLock<AhoCorasick> = LazyLock::new(|| {
+    let wire = [
+        "\"tools/",
+        "\"resources/",
+        "\"prompts/",
+        "\"notifications/",
+        "\"sampling/",
+        "\"roots/",
+        "\"logging/",
+        "\"server/",
+        "\"subscriptions/",
+        "\"completion/",
+        "protocolVersion",
+        "protocol_version",
+        "modelcontextprotocol/",
+    ];
+    let headers = ["\"mcp-", "\"Mcp-", "\"MCP-", " mcp-s", " Mcp-", " MCP-S", "nMcp-", "nmcp-", "nMCP-"];
+    let imports = sdk::all().iter().flat_map(|sdk| &sdk.imports).map(String::as_str);
+    AhoCorasick::new(wire.into_iter().chain(headers).chain(imports)).expect("the patterns are few")
+});
+
+/// Text that matters in MCP code, and is common elsewhere too.
+static HINTS: LazyLock<AhoCorasick> = LazyLock::new(|| {
+    let words = [
+        "\"initialize",
+        "\"ping\"",
+        "\"tasks/",
+        "elicitation",
+        "jsonrpc",
+        "json_rpc",
+        "-3200",
+        "-32042",
+        "capabilities",
+        "thisServer",
+        "allServers",
+        "request_state",
+        "requestState",
+        "input_required",
+        "InputRequired",
+        ".route(",
+        "allow_headers",
+        "allow-headers",
+        "allowed_headers",
+        "redirect_uri",
+        "registration_endpoint",
+        "exchange_code",
+        "pkce",
+        "\"endpoint\"",
+        "event: endpoint",
+        "\"textDocument/",
+        "\"session/",
+        header::LAST_EVENT_ID,
+        header::EVENT_STREAM,
+        revision::MODERN,
+    ];
+    let patterns = words.into_iter().chain(revision::LEGACY);
+    AhoCorasick::builder().ascii_case_insensitive(true).build(patterns).expect("the patterns are few")
+});
+
+/// An SDK's methods can be called in a file that never names the SDK.
+static SDK_CALLS: LazyLock<AhoCorasick> = LazyLock::new(|| {
+    let triggers = rule::all().iter().flat_map(|rule| &rule.triggers.sdk);
+    let calls = triggers.flat_map(|trigger| trigger.calls.iter().chain(&trigger.common_calls));
+    let patterns = calls.flat_map(|call| [format!(".{call}("), format!(".{call}::")]);
+    let reexports = ["Handler for ", "Manager", "RequestContext", "ProtocolVersion", "#[tool"].map(str::to_owned);
+    AhoCorasick::new(patterns.chain(reexports)).expect("the patterns are few")
+});
+
+/// What every crate's survey starts from.
+pub struct Seeds<'a> {
+    program: &'a Program,
+    marked_files: HashSet<usize>,
+    /// For each crate, the constants and variants that stand for a word of the protocol.
+    vocabulary: Vec<BTreeSet<&'a str>>,
+}
+
+impl<'a> Seeds<'a> {
+    pub fn scan(program: &'a Program) -> Self {
+        let files: Vec<&File> = program.crates.iter().flat_map(|krate| program.files(krate)).collect();
+        let marked: Vec<&File> = files.into_par_iter().filter(|file| MARKS.is_match(&file.source.text)).collect();
+        let defined = |file: &&'a File| {
+            let definitions = file.root().into_iter().flat_map(Node::subtree);
+            definitions
+                .filter(|node| node.is(Kind::Const) || node.is(Kind::Variant))
+                .filter(|node| has_protocol_literal(*node))
+                .collect()
+        };
+        let definitions: Vec<Vec<Node<'a>>> = marked.par_iter().with_max_len(1).map(defined).collect();
+        let mut vocabulary = vec![BTreeSet::new(); program.crates.len()];
+        for definition in definitions.into_iter().flatten().filter(|node| !node.has(Flag::Test)) {
+            vocabulary[program.crate_of(definition.file).id].insert(searchable_name(definition));
+        }
+        Self { program, marked_files: marked.iter().map(|file| file.id).collect(), vocabulary }
+    }
+
+    pub(super) fn may_hold_mcp(&self, krate: &'a Crate) -> bool {
+        self.program.files(krate).iter().any(|file| self.marked_files.contains(&file.id))
+            || self.uses_sdk(krate)
+            || self.inherited_vocabulary(krate).next().is_some()
+    }
+
+    fn uses_sdk(&self, krate: &'a Crate) -> bool {
+        sdk::all().iter().any(|sdk| self.program.sdk_use(krate, sdk).dependency.is_some())
+    }
+
+    fn inherited_vocabulary(&self, krate: &'a Crate) -> impl Iterator<Item = &'a str> {
+        self.program.with_dependencies(krate).into_iter().skip(1).flat_map(|it| self.vocabulary[it.id].iter().copied())
+    }
+}
+
+fn has_protocol_literal(definition: Node<'_>) -> bool {
+    definition.subtree().any(|node| node.is(Kind::Str) && stands_for_protocol_word(node.name()))
+}
+
+/// A variant's own name, such as `Ping`, is in too many files.
+fn searchable_name(definition: Node<'_>) -> &str {
+    definition.parent().filter(|_| definition.is(Kind::Variant)).unwrap_or(definition).name()
+}
+
+impl<'a> Survey<'a> {
+    /// Takes in the marked files and those that use their constants, and then, once it is known
+    /// which part of the crate is MCP, that part's files with lesser hints.
+    pub(super) fn gather(&mut self, seeds: &Seeds<'a>) {
+        let uses_sdk = seeds.uses_sdk(self.krate);
+        let mut gathering =
+            Gathering { waiting: self.program.files(self.krate).iter().collect(), names: BTreeSet::new() };
+        gathering.names.extend(seeds.inherited_vocabulary(self.krate));
+        let is_marked =
+            |file: &File| seeds.marked_files.contains(&file.id) || (uses_sdk && SDK_CALLS.is_match(&file.source.text));
+        self.take_in(&mut gathering, is_marked);
+        self.zone = self.find_zone();
+        if self.zone.has_evidence() {
+            let near: HashSet<usize> =
+                gathering.waiting.iter().filter(|file| self.may_be_mcp(file)).map(|file| file.id).collect();
+            self.take_in(&mut gathering, |file| near.contains(&file.id) && HINTS.is_match(&file.source.text));
+            self.zone = self.find_zone();
+        }
+    }
+
+    fn take_in(&mut self, gathering: &mut Gathering<'a>, is_wanted: impl Fn(&File) -> bool + Sync) {
+        let mut files = gathering.take(is_wanted);
+        let mut searched = 0;
+        loop {
+            self.add_files(files);
+            gathering.names.extend(self.vocabulary(&gathering.names));
+            if gathering.names.len() == searched {
+                break;
+            }
+            searched = gathering.names.len();
+            let names = AhoCorasick::new(&gathering.names).expect("the patterns are few");
+            let is_identifier = |byte: &u8| byte.is_ascii_alphanumeric() || *byte == b'_';
+            files = gathering.take(|file| {
+                let text = file.source.text.as_bytes();
+                names.find_overlapping_iter(text).any(|hit| {
+                    !text[..hit.start()].last().is_some_and(is_identifier)
+                        && !text.get(hit.end()).is_some_and(is_identifier)
+                })
+            });
+        }
+        self.words = self.find_words(&gathering.names);
+    }
+
+    fn add_files(&mut self, files: Vec<&'a File>) {
+        let program = self.program;
+        let parse = |file: &'a File| Some((file.root()?, program.is_test_file(file)));
+        let roots: Vec<(Node<'a>, bool)> = files.into_par_iter().with_max_len(1).filter_map(parse).collect();
+        self.nodes.resize(Kind::Other as usize + 1, Vec::new());
+        for (root, is_test) in roots {
+            if is_test {
+                self.test_files.insert(root.file.id);
+            }
+            for node in root.subtree().filter(|node| program.include_tests || !(is_test || node.has(Flag::Test))) {
+                self.nodes[node.kind() as usize].push(node);
+            }
+        }
+        self.nodes.iter_mut().for_each(|nodes| nodes.sort());
+    }
+
+    /// The names that stand for a protocol word, directly or through one of `known`.
+    fn vocabulary(&self, known: &BTreeSet<&'a str>) -> Vec<&'a str> {
+        let renames = |node: &Node<'a>| {
+            node.last().is_some_and(|it| it.core().is(Kind::Path) && known.contains(it.core().short_name()))
+        };
+        let aliases = self.nodes(Kind::Const).chain(self.nodes(Kind::Import)).filter(renames).map(Node::name);
+        let concatenated =
+            |node: Node<'a>| node.last().and_then(Node::literal_text).is_some_and(|it| stands_for_protocol_word(&it));
+        let is_retired_code =
+            |node: Node<'a>| node.subtree().any(|it| it.is(Kind::Int) && it.name().starts_with("-320"));
+        let definitions = self.nodes(Kind::Const).chain(self.nodes(Kind::Variant));
+        let direct =
+            definitions.filter(|node| has_protocol_literal(*node) || concatenated(*node) || is_retired_code(*node));
+        let tabled = self.tabled_variants().into_iter().map(|(variant, _)| variant);
+        direct.chain(tabled).map(searchable_name).chain(aliases).collect()
+    }
+}
+
+struct Gathering<'a> {
+    waiting: Vec<&'a File>,
+    names: BTreeSet<&'a str>,
+}
+
+impl<'a> Gathering<'a> {
+    fn take(&mut self, is_wanted: impl Fn(&File) -> bool + Sync) -> Vec<&'a File> {
+        let (taken, left) = std::mem::take(&mut self.waiting).into_par_iter().partition(|file| is_wanted(file));
+        self.waiting = left;
+        taken
+    }
+}

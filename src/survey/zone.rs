@@ -1,0 +1,147 @@
+//! Which code is MCP's. LSP and ACP also have `initialize`, and SSE and OAuth are everywhere, so a
+//! shared word counts only where the nearest evidence is of MCP. A crate's name is never evidence.
+
+use std::collections::BTreeSet;
+use std::path::Path;
+
+use super::words::is_mcp_header;
+use super::{Survey, Usage, Word, name_has};
+use crate::project::sdk;
+use crate::protocol::{meta, method, revision};
+use crate::rust::{File, Kind, Node};
+
+/// A crate is about MCP if at least one file in this many shows it.
+const DEDICATED_SHARE: usize = 6;
+/// Keys of other protocols' handshakes.
+const FOREIGN_KEYS: [&str; 6] =
+    ["rootUri", "processId", "workspaceFolders", "agentCapabilities", "agentInfo", "adapterID"];
+
+#[derive(Default)]
+pub(super) struct Zone<'a> {
+    /// Each in order: MCP's own strings, paths into an SDK, and other protocols' strings.
+    wire: Vec<Node<'a>>,
+    sdk: Vec<Node<'a>>,
+    foreign: Vec<Node<'a>>,
+    mcp_files: BTreeSet<&'a Path>,
+    foreign_files: BTreeSet<&'a Path>,
+    dedicated: bool,
+}
+
+impl<'a> Zone<'a> {
+    pub fn has_evidence(&self) -> bool {
+        !self.mcp_files.is_empty()
+    }
+
+    pub fn sdk_paths(&self) -> &[Node<'a>] {
+        &self.sdk
+    }
+}
+
+fn any_within<'a>(nodes: &[Node<'a>], scope: Node<'a>) -> bool {
+    nodes.get(nodes.partition_point(|node| *node < scope)).is_some_and(|node| scope.contains(*node))
+}
+
+fn any_under(files: &BTreeSet<&Path>, folder: &Path) -> bool {
+    files.range(folder..).next().is_some_and(|file| file.starts_with(folder))
+}
+
+impl<'a> Survey<'a> {
+    pub(super) fn find_zone(&self) -> Zone<'a> {
+        let nodes_where =
+            |test: &dyn Fn(&Word<'a>) -> bool| self.words.iter().filter(|it| test(it)).map(|it| it.node).collect();
+        let foreign: Vec<Node<'a>> =
+            nodes_where(&|word| method::is_foreign(&word.text) || FOREIGN_KEYS.contains(&&*word.text));
+        let wire: Vec<Node<'a>> = nodes_where(&|word| self.shows_mcp(word, &foreign));
+        let names_sdk = |node: &Node<'a>| {
+            let first = node.name().split(':').next().unwrap_or_default();
+            let renamed = || {
+                self.krate.target.dependencies.iter().any(|it| it.import == first && sdk::named(&it.package).is_some())
+            };
+            let is_import = || node.is(Kind::Glob) || node.parent().is_some_and(|parent| parent.is(Kind::Import));
+            let is_path = first.len() < node.name().len();
+            (is_import() || (is_path && (sdk::imported_as(first).is_some() || renamed())))
+                && (sdk::imported_as(first).is_some() || renamed() || self.may_reexport_sdk(*node))
+                && self.program.resolve(*node).is_some_and(|def| def.sdk().is_some())
+        };
+        let paths = [Kind::Path, Kind::Type, Kind::Glob, Kind::Record].into_iter().flat_map(|kind| self.nodes(kind));
+        let mut sdk: Vec<Node<'a>> = paths.filter(names_sdk).collect();
+        sdk.sort();
+        let files =
+            |nodes: &[Node<'a>]| nodes.iter().map(|node| node.file.source.path.as_path()).collect::<BTreeSet<_>>();
+        let mcp_files: BTreeSet<&Path> = files(&wire).union(&files(&sdk)).copied().collect();
+        let outside_named_module = mcp_files.iter().any(|file| !self.is_in_mcp_module(file));
+        let dedicated =
+            outside_named_module && mcp_files.len() * DEDICATED_SHARE >= self.program.files(self.krate).len();
+        Zone { foreign_files: files(&foreign), wire, sdk, foreign, mcp_files, dedicated }
+    }
+
+    /// Resolving every import would parse the whole crate.
+    fn may_reexport_sdk(&self, import: Node<'a>) -> bool {
+        import.name().split("::").any(|segment| {
+            sdk::imported_as(segment).is_some() || sdk::all().iter().any(|sdk| sdk.side_shown_by(segment).is_some())
+        })
+    }
+
+    fn shows_mcp(&self, word: &Word<'a>, foreign: &[Node<'a>]) -> bool {
+        if method::is_distinctive(&word.text) || is_mcp_header(&word.text) || word.text.starts_with(meta::PREFIX) {
+            return !matches!(Usage::of(word.node), Usage::Printed(_));
+        }
+        // A handshake that names one of MCP's revisions.
+        let is_version_key = |holder: Node<'a>| name_has(holder.name(), &["protocolversion"]);
+        revision::is_known(&word.text)
+            && matches!(Usage::of(word.node), Usage::Stored { holder } | Usage::Defines(holder) if is_version_key(holder))
+            && word.node.file.root().is_some_and(|root| !any_within(foreign, root))
+    }
+
+    /// Whether a folder or file name inside the crate says MCP.
+    pub fn is_in_mcp_module(&self, file: &Path) -> bool {
+        let inside = file.strip_prefix(&self.krate.target.folder).unwrap_or(Path::new(""));
+        inside.iter().any(|part| part.to_string_lossy().to_lowercase().contains("mcp"))
+    }
+
+    /// Whether the crate as a whole is about MCP, and not a larger program with MCP in one module.
+    pub fn is_dedicated(&self) -> bool {
+        self.zone.dedicated
+    }
+
+    /// The verdict of the nearest scope that has evidence, up to the file.
+    fn judged_by_file(&self, node: Node<'a>, count_sdk: bool) -> Option<bool> {
+        let is_scope = |it: &Node<'a>| {
+            matches!(it.kind(), Kind::Match | Kind::Fn | Kind::Enum | Kind::Impl | Kind::Mod | Kind::File)
+        };
+        std::iter::once(node).chain(node.ancestors()).filter(is_scope).find_map(|scope| {
+            let mcp = any_within(&self.zone.wire, scope) || (count_sdk && any_within(&self.zone.sdk, scope));
+            match (mcp, any_within(&self.zone.foreign, scope)) {
+                (false, false) => None,
+                (true, true) => Some(matches!(scope.kind(), Kind::Match | Kind::Fn | Kind::Enum)),
+                (mcp, _) => Some(mcp),
+            }
+        })
+    }
+
+    /// Whether the file, having no evidence of its own, lies among MCP's files.
+    pub(super) fn may_be_mcp(&self, file: &File) -> bool {
+        let path = &file.source.path;
+        let top = self.krate.target.folder.join("src");
+        let folders = path.ancestors().skip(1).take_while(|folder| folder.starts_with(&top) && *folder != top);
+        let by_folder = folders.into_iter().find_map(|folder| {
+            let (mcp, foreign) = (any_under(&self.zone.mcp_files, folder), any_under(&self.zone.foreign_files, folder));
+            (mcp || foreign).then_some(!foreign)
+        });
+        self.is_in_mcp_module(path) || by_folder.unwrap_or(self.zone.dedicated)
+    }
+
+    pub fn is_mcp(&self, node: Node<'a>) -> bool {
+        self.judged_by_file(node, true).unwrap_or_else(|| self.may_be_mcp(node.file))
+    }
+
+    /// Stricter: its own file shows MCP, or it is in a module that is named for MCP.
+    pub fn is_near_mcp(&self, node: Node<'a>) -> bool {
+        self.judged_by_file(node, true).unwrap_or_else(|| self.is_in_mcp_module(&node.file.source.path))
+    }
+
+    /// Stricter still: its own file speaks MCP by hand. A tool on an SDK may speak JSON-RPC to anything.
+    pub fn is_hand_written_mcp(&self, node: Node<'a>) -> bool {
+        self.judged_by_file(node, false) == Some(true)
+    }
+}
