@@ -7,9 +7,9 @@ mod emit;
 mod explain;
 mod failure;
 mod fix;
+mod record;
 mod report;
 mod rules;
-mod record;
 mod selection;
 
 use std::process::ExitCode;

@@ -75,13 +75,12 @@ pub fn is_distinctive(method: &str) -> bool {
 
 /// Whether the name belongs to a protocol that shares MCP's handshake: LSP, ACP, A2A and their kin.
 pub fn is_foreign(method: &str) -> bool {
-    const FAMILIES: [&str; 12] = [
+    const FAMILIES: [&str; 11] = [
         "textDocument/",
         "workspace/did",
         "workspace/symbol",
         "workspace/configuration",
         "window/",
-        "$/",
         "session/new",
         "session/prompt",
         "session/update",

@@ -247,16 +247,7 @@ impl<'a> Survey<'a> {
             (false, true) => Some(Side::Client),
             _ => None,
         };
-        let by_http = || {
-            let function = node.function()?;
-            let sends = says(function, &["reqwest", "requestbuilder"])
-                || function.subtree().any(|it| it.called_name() == "send" && it.arguments().next().is_none());
-            if sends {
-                Some(Side::Client)
-            } else {
-                says(function, &["intoresponse", "cors", "router"]).then_some(Side::Server)
-            }
-        };
+        let by_callers = || self.program.callers(node.function()?).into_iter().take(4).find_map(side_of_http);
         let by_methods = |kind| {
             let scope = node.enclosing(kind)?;
             let start = self.methods.partition_point(|site| site.node < scope);
@@ -265,10 +256,11 @@ impl<'a> Survey<'a> {
             sides.next().filter(|first| sides.all(|side| side == *first))
         };
         let inside = node.file.source.path.strip_prefix(&self.krate.target.folder).ok();
-        by_methods(Kind::Fn)
-            .or_else(by_http)
-            .or_else(|| by_methods(Kind::Impl))
+        side_of_http(node)
+            .or_else(|| by_methods(Kind::Fn))
             .or_else(|| named(&node.item_name()))
+            .or_else(|| by_methods(Kind::Impl))
+            .or_else(by_callers)
             .or_else(|| by_methods(Kind::File))
             .or_else(|| named(inside?.to_str()?))
     }
@@ -305,4 +297,13 @@ impl<'a> Survey<'a> {
             || (height > 0
                 && self.program.callers(function).into_iter().take(8).any(|call| self.is_era_aware(call, height - 1)))
     }
+}
+
+/// The side that the HTTP code of the node's function shows, if it shows only one.
+pub(super) fn side_of_http(node: Node<'_>) -> Option<Side> {
+    let function = node.function()?;
+    let sends = says(function, &["reqwest", "requestbuilder"])
+        || function.subtree().any(|it| it.called_name() == "send" && it.arguments().next().is_none());
+    let serves = says(function, &["intoresponse", "cors", "router", "httpresponse::"]);
+    (sends != serves).then_some(if sends { Side::Client } else { Side::Server })
 }

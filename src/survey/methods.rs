@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use super::eras::side_of_http;
 use super::{Survey, Usage, name_has, refuses, says};
 use crate::protocol::{Side, meta, method};
 use crate::rust::{Flag, Kind, Node};
@@ -101,10 +102,10 @@ impl<'a> Survey<'a> {
         let is_question = action == Action::Sends && method::QUESTIONS.contains(&name) && self.is_input_request(node);
         let action = if is_question { Action::Asks } else { action };
         let site = MethodSite { node, method: name.to_owned(), action, side: None, branch, definition };
-        MethodSite {
-            side: method::sender(name).map(|side| if site.is_outgoing() { side } else { side.peer() }),
-            ..site
-        }
+        let Some(sender) = method::sender(name) else { return site };
+        // A client's transport may look at the method of what it is about to send.
+        let is_own = site.is_outgoing() || (name.starts_with(method::INITIALIZE) && side_of_http(node) == Some(sender));
+        MethodSite { side: Some(if is_own { sender } else { sender.peer() }), ..site }
     }
 
     fn is_mcps(&self, site: &MethodSite<'a>) -> bool {

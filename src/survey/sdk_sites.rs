@@ -308,7 +308,9 @@ impl<'a> Survey<'a> {
         let mut switches = [Kind::Entry, Kind::Field, Kind::MethodCall].into_iter().flat_map(|kind| self.nodes(kind));
         (!trigger.unless.is_empty()
             && node.function().is_some_and(|it| self.program.reached_nodes(it, 1).any(|it| has(&trigger.unless, it))))
-            || (!trigger.unless_off.is_empty() && switches.any(is_switched_off))
+            || (!trigger.unless_off.is_empty()
+                && !node.parent().is_some_and(|it| it.is(Kind::Implements))
+                && switches.any(is_switched_off))
     }
 }
 

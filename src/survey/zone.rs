@@ -10,7 +10,7 @@ use crate::project::sdk;
 use crate::protocol::{meta, method, revision};
 use crate::rust::{File, Kind, Node};
 
-/// A crate is about MCP if at least one file in this many shows it.
+/// A crate is about MCP if at least this fraction of its files, by count or by size, shows it.
 const DEDICATED_SHARE: usize = 6;
 /// Keys of other protocols' handshakes.
 const FOREIGN_KEYS: [&str; 6] =
@@ -70,8 +70,13 @@ impl<'a> Survey<'a> {
             |nodes: &[Node<'a>]| nodes.iter().map(|node| node.file.source.path.as_path()).collect::<BTreeSet<_>>();
         let mcp_files: BTreeSet<&Path> = files(&wire).union(&files(&sdk)).copied().collect();
         let outside_named_module = mcp_files.iter().any(|file| !self.is_in_mcp_module(file));
-        let dedicated =
-            outside_named_module && mcp_files.len() * DEDICATED_SHARE >= self.program.files(self.krate).len();
+        let bytes = |only_mcp: bool| -> usize {
+            let sources = self.program.files(self.krate).iter().map(|file| &file.source);
+            sources.filter(|it| !only_mcp || mcp_files.contains(it.path.as_path())).map(|it| it.text.len()).sum()
+        };
+        let is_large_part = mcp_files.len() * DEDICATED_SHARE >= self.program.files(self.krate).len()
+            || bytes(true) * DEDICATED_SHARE >= bytes(false);
+        let dedicated = outside_named_module && is_large_part;
         Zone { foreign_files: files(&foreign), wire, sdk, foreign, mcp_files, dedicated }
     }
 

@@ -36,14 +36,17 @@ fn by_hand<'a>(survey: &Survey<'a>, report: &mut Report<'_, 'a>) {
         report.add(RULE, dispatcher.function, SERVER, message);
         return;
     }
-    // Hints that are written outside every branch are added to all results in one place.
+    // Hints that are added to an object afterwards, or outside every branch, serve all results.
     let code_of = |branch: Option<Node<'a>>| branch.map(|it| survey.program.reach(it, 3)).unwrap_or_default();
     let reached: Vec<Vec<Node<'a>>> = arms.iter().map(|arm| code_of(arm.branch)).collect();
     let mut hints = survey.spellings(meta::TTL_MS);
     hints.retain(|hint| !hint.parent().is_some_and(|it| it.is(Kind::Const)));
     hints.extend(survey.words_equal_to(meta::TTL_MS).filter(|word| word.definition.is_some()).map(|word| word.node));
     let has = |code: &[Node<'a>], hint: &Node<'a>| code.iter().any(|it| it.contains(*hint));
-    if hints.iter().any(|hint| !reached.iter().any(|code| has(code, hint))) {
+    if hints
+        .iter()
+        .any(|hint| !hint.parent().is_some_and(|it| it.is(Kind::Entry)) || !reached.iter().any(|code| has(code, hint)))
+    {
         return;
     }
     let is_hinted = |method: &str| {

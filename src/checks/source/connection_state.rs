@@ -26,30 +26,27 @@ pub fn check<'a>(survey: &Survey<'a>, report: &mut Report<'_, 'a>) {
         return;
     }
     let names: HashSet<&str> = written.keys().map(|place| place.name()).collect();
-    let mut reported = HashSet::new();
-    for scope in request_code(survey, &requests) {
-        for read in
-            scope.subtree().filter(|it| matches!(it.kind(), Kind::Field | Kind::Path) && names.contains(it.name()))
+    let mut uses = Vec::new();
+    for read in
+        request_code(survey, &requests).into_iter().flat_map(Node::subtree).filter(|it| names.contains(it.name()))
+    {
+        let Some((place, write)) = place_of(survey, read).and_then(|place| written.get_key_value(&place)) else {
+            continue;
+        };
+        if place_written(survey, read).is_none()
+            && !is_only_logged(read)
+            && !handshake.iter().any(|code| code.contains(read))
         {
-            let Some((place, write)) = place_of(survey, read).and_then(|place| written.get_key_value(&place)) else {
-                continue;
-            };
-            if place_written(survey, read).is_some()
-                || is_only_logged(read)
-                || handshake.iter().any(|code| code.contains(read))
-            {
-                continue;
-            }
-            for site in through_getter(survey, read, &handshake) {
-                if !reported.insert((*place, site.function()))
-                    || (server.speaks_modern() && is_legacy_only(survey, site))
-                {
-                    continue;
-                }
-                let message = format!("a request depends on `{}`, which the handshake sets", place.name());
-                report.add("connection-state", site, Some(Side::Server), message).relate(write.location(), "set here");
-            }
+            uses.extend(through_getter(survey, read, &handshake).into_iter().map(|site| (*place, site, *write)));
         }
+    }
+    uses.sort_by_key(|(place, site, _)| (*place, *site));
+    uses.dedup_by_key(|(place, site, _)| (*place, site.function()));
+    for (place, site, write) in
+        uses.into_iter().filter(|(_, site, _)| !(server.speaks_modern() && is_legacy_only(survey, *site)))
+    {
+        let message = format!("a request depends on `{}`, which the handshake sets", place.name());
+        report.add("connection-state", site, Some(Side::Server), message).relate(write.location(), "set here");
     }
 }
 

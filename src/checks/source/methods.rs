@@ -35,6 +35,8 @@ pub fn check<'a>(survey: &Survey<'a>, report: &mut Report<'_, 'a>) {
 fn counts<'a>(survey: &Survey<'a>, site: &MethodSite<'a>) -> bool {
     match site.action {
         Action::Refuses => false,
+        // The name table repeats what the sends already show.
+        Action::Names => survey.sites_of(&site.method, Action::Sends).all(|sent| sent.side != site.side),
         // A bare test may be on its way to a refusal, unless the side is known to serve legacy peers.
         Action::Tests => {
             let serves_legacy = site.side.and_then(|side| survey.speaker(side)).is_some_and(|it| !it.speaks_modern());

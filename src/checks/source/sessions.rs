@@ -9,7 +9,7 @@ use crate::rust::{Kind, Node};
 use crate::survey::{SdkSiteKind, Survey, Usage, name_has, says};
 
 /// How many variables and functions a session id is followed through.
-const MAX_HOPS: usize = 5;
+const MAX_HOPS: usize = 6;
 
 pub fn check<'a>(survey: &Survey<'a>, report: &mut Report<'_, 'a>) {
     let Some(server) = &survey.server else { return };
@@ -49,10 +49,8 @@ fn session_reads<'a>(survey: &Survey<'a>) -> Vec<Node<'a>> {
 /// Whether a dual-era server tells callers apart by this read of the session header on every request.
 pub fn serves_both_eras<'a>(survey: &Survey<'a>, read: Node<'a>) -> bool {
     let Some(server) = survey.server.as_ref().filter(|server| server.era == Some(Era::Dual)) else { return false };
-    let has_default = || {
-        let value = read.with_wrappers().parent().unwrap_or(read).chain_end();
-        value.chain().any(|call| call.name().starts_with("unwrap_or"))
-    };
+    let has_default =
+        || read.statement().subtree().any(|call| call.name().starts_with("unwrap_or") && call.contains(read));
     let in_handler = || {
         let function = read.function();
         survey.entrances().iter().any(|it| {
@@ -78,6 +76,9 @@ fn keyed_lookups<'a>(survey: &Survey<'a>, value: Node<'a>, hops: usize) -> Vec<N
     let value =
         if is_name { value.with_wrappers().parent().unwrap_or(value) } else { value }.chain_end().with_wrappers();
     let Some(parent) = value.parent() else { return Vec::new() };
+    if let Some((adapter, _)) = parent.as_argument().filter(|_| parent.is(Kind::Closure)) {
+        return keyed_lookups(survey, adapter, hops);
+    }
     match (parent.kind(), Usage::of(value)) {
         (Kind::Let | Kind::LetCond, _) => parent.first().map(through).unwrap_or_default(),
         (Kind::Match, _) => {
