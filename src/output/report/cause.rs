@@ -9,8 +9,9 @@ use crate::protocol::{Era, Side};
 
 pub const OUTDATED_SDK: &str = "outdated-sdk";
 pub const HANDSHAKE: &str = "initialize-handshake";
-/// Removed features that need no successor: beside a modern path they are a legal fallback.
-const HARMLESS_BESIDE_A_MODERN_PATH: [&str; 2] = [HANDSHAKE, "ping"];
+/// Removed features that a server need not replace: modern clients just never ask for them.
+const HARMLESS_TO_SERVE: [&str; 5] =
+    ["ping", "logging-set-level", "roots-list-changed", "sse-resumability", "jsonrpc-batch"];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Stage {
@@ -165,5 +166,6 @@ pub fn is_legacy_traffic(finding: &Finding) -> bool {
 }
 
 pub fn is_harmless_beside_a_modern_path(finding: &Finding) -> bool {
-    HARMLESS_BESIDE_A_MODERN_PATH.contains(&finding.rule.name.as_str())
+    let is_served = matches!(finding.origin, Origin::Source { side: Some(Side::Server), .. });
+    finding.rule.name == HANDSHAKE || (is_served && HARMLESS_TO_SERVE.contains(&finding.rule.name.as_str()))
 }

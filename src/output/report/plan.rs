@@ -137,6 +137,12 @@ impl<'a> Step<'a> {
         if self.stage == Stage::Deprecated { (self.help, self.effect) } else { (self.effect, self.help) }
     }
 
+    /// The rule whose manual shows the change, for a step with nothing in the user's own code to show.
+    pub fn example(&self) -> Option<&'static Rule> {
+        let [(rule, _)] = self.rules[..] else { return None };
+        (self.title == rule.task && self.rewrites.is_empty() && self.sketches.is_empty()).then_some(rule)
+    }
+
     /// The command that applies the step's rewrites.
     pub fn command(&self) -> Option<&'static str> {
         self.rewrites.iter().map(|rewrite| rewrite.fix.safety).max().map(|safety| match safety {
@@ -189,10 +195,13 @@ fn extent(outcome: &Outcome, findings: &[&Finding]) -> String {
     let (source, traffic): (Vec<&Finding>, Vec<_>) = findings.iter().partition(|finding| is_source(finding));
     let mut parts = Vec::new();
     if !source.is_empty() {
-        let holders = if outcome.crates.len() > 1 {
-            wording::names(source.iter().map(|finding| wording::owner(finding)))
-        } else {
-            count(source.iter().map(|finding| &finding.location.path).collect::<BTreeSet<_>>().len(), "file")
+        let files: BTreeSet<_> = source.iter().map(|finding| finding.location.path.as_str()).collect();
+        let crates: BTreeSet<_> = source.iter().map(|finding| wording::owner(finding)).collect();
+        let holders = match (outcome.crates.len(), crates.len(), files.len()) {
+            (..=1, _, 1) => wording::names(files),
+            (..=1, _, files) => count(files, "file"),
+            (_, 1, _) => wording::names(crates),
+            (_, crates, _) => count(crates, "crate"),
         };
         parts.push(format!("{} in {holders}", count(source.len(), "place")));
     }

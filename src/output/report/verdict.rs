@@ -59,9 +59,14 @@ impl<'a> Verdict<'a> {
                 errors.entry(wording::owner(finding)).or_default().push(finding);
             }
         }
+        let errors_of = |krate: &CrateVerdict| errors.get(krate.name.as_str()).map_or(&[][..], Vec::as_slice);
+        // A package's examples have verdicts of their own, but share its SDK.
+        let is_outdated = |krate: &&CrateVerdict| errors_of(krate).iter().any(|error| error.rule.name == OUTDATED_SDK);
+        let outdated_manifests: BTreeSet<_> =
+            outcome.crates.iter().filter(is_outdated).map(|krate| &krate.path).collect();
         let mut rows: Vec<_> = sides(outcome)
             .map(|(krate, side, verdict)| {
-                Row::new(krate, side, verdict, errors.get(krate.name.as_str()).map_or(&[], Vec::as_slice))
+                Row::new(krate, side, verdict, errors_of(krate), outdated_manifests.contains(&krate.path))
             })
             .collect();
         rows.sort_by_key(|row| row.reach[2].0);
@@ -146,7 +151,7 @@ fn work(plan: &Plan) -> Option<String> {
     let urgent = plan.in_stage(Stage::Breaks);
     let mut sentences = Vec::new();
     if !urgent.is_empty() {
-        sentences.push(format!("{} to fix what breaks: {}.", count(urgent.len(), "step"), efforts(urgent)));
+        sentences.push(format!("{} to fix what breaks, {}.", count(urgent.len(), "step"), efforts(urgent)));
     }
     let (risks, deprecations) = (plan.in_stage(Stage::Review), plan.in_stage(Stage::Deprecated));
     let mut later = Vec::new();
@@ -173,8 +178,13 @@ fn efforts(steps: &[Step]) -> String {
         };
         tally[kind].1 += 1;
     }
-    let present = tally.iter().filter(|(_, number)| *number > 0);
-    wording::series(&present.map(|(kind, number)| format!("{number} {kind}")).collect::<Vec<_>>())
+    let phrase = |(kind, number): (&str, usize)| match number {
+        0 => None,
+        1 if steps.len() == 1 => Some(kind.to_owned()),
+        all if all == steps.len() => Some(format!("each {kind}")),
+        some => Some(format!("{some} {kind}")),
+    };
+    wording::series(&tally.into_iter().filter_map(phrase).collect::<Vec<_>>())
 }
 
 fn first_step(plan: &Plan) -> Option<String> {
@@ -205,7 +215,13 @@ fn omissions(outcome: &Outcome) -> Option<String> {
 
 impl<'a> Row<'a> {
     /// `errors` are those of the whole crate.
-    fn new(krate: &'a CrateVerdict, side: Side, verdict: &'a SideVerdict, errors: &[&Finding]) -> Self {
+    fn new(
+        krate: &'a CrateVerdict,
+        side: Side,
+        verdict: &'a SideVerdict,
+        errors: &[&Finding],
+        on_outdated_sdk: bool,
+    ) -> Self {
         let on_side =
             |finding: &Finding| matches!(finding.origin, Origin::Source { side: own, .. } if own != Some(side.peer()));
         let rules = || errors.iter().filter(|finding| on_side(finding)).map(|finding| finding.rule.name.as_str());
@@ -216,9 +232,7 @@ impl<'a> Row<'a> {
         };
         let (legacy, modern) = (connects(with_legacy), connects(rules().count() - with_legacy));
         let refused = (Status::Fails, "Cannot connect".to_owned());
-        let exits_on_probe = side == Side::Server
-            && verdict.transports.contains(&Transport::Stdio)
-            && rules().any(|name| name == OUTDATED_SDK);
+        let exits_on_probe = on_outdated_sdk && side == Side::Server && verdict.transports.contains(&Transport::Stdio);
         let reach = match verdict.era {
             Some(Era::Legacy) if exits_on_probe => {
                 [legacy, (Status::Partly, "May fail over stdio".to_owned()), refused]
