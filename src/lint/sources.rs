@@ -82,6 +82,6 @@ fn check_crate<'a>(
     program.files(krate).iter().filter(must_parse).for_each(|file| _ = file.root());
     let Some(survey) = survey else { return Outcome::default() };
     let mut findings = checks::source::check(&survey, settings.compat);
-    rewrite::attach(program, krate, &mut findings);
+    rewrite::attach(&survey, &mut findings);
     Outcome { crates: Vec::from_iter(checks::source::verdict(&survey, &findings)), findings, ..Outcome::default() }
 }

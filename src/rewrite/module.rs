@@ -63,12 +63,7 @@ impl<'a> Module<'a> {
 
     /// How code at `user` names the module, such as `crate::era`.
     pub fn path_from(&self, user: Node<'a>) -> String {
-        let around = modules_around(self.program, user);
-        match around.iter().position(|body| *body == self.host).unwrap_or_default() {
-            0 => self.name.clone(),
-            _ if around.last() == Some(&self.host) => format!("crate::{}", self.name),
-            depth => "super::".repeat(depth) + &self.name,
-        }
+        path_to(self.program, self.host, &self.name, user)
     }
 
     /// Lets code at `user` name the module by its name alone.
@@ -77,6 +72,16 @@ impl<'a> Module<'a> {
         if path != self.name {
             patch.import(user, &path);
         }
+    }
+}
+
+/// How code at `user` names an item of `host`, which is one of the modules around it.
+pub fn path_to<'a>(program: &'a Program, host: Node<'a>, name: &str, user: Node<'a>) -> String {
+    let around = modules_around(program, user);
+    match around.iter().position(|body| *body == host).unwrap_or_default() {
+        0 => name.to_owned(),
+        _ if around.last() == Some(&host) && program.crate_root(user.file) == Some(host) => format!("crate::{name}"),
+        depth => "super::".repeat(depth) + name,
     }
 }
 

@@ -162,6 +162,9 @@ impl Batch {
     }
 
     fn has_room(&self, change: &FileChange, safety: Safety) -> bool {
+        if safety == Safety::Safe && !self.migrated.is_empty() {
+            return false;
+        }
         let Some(taken) = self.changes.get(&change.file.path) else {
             let real = |change: &FileChange| change.file.path.canonicalize().ok();
             let is_link = |change: &FileChange| change.file.path.is_symlink();
@@ -170,7 +173,6 @@ impl Batch {
         };
         let mut new = change.edits.iter().filter(|edit| !taken.edits.contains(edit));
         safety == Safety::Safe
-            && !self.migrated.contains(&change.file.path)
             && new.all(|edit| {
                 taken.edits.iter().all(|it| it.range.end < edit.range.start || edit.range.end < it.range.start)
             })

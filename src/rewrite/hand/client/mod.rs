@@ -1,0 +1,62 @@
+//! Makes a hand-rolled stdio client probe for a modern server, and fall back to its handshake.
+
+mod process;
+mod retype;
+
+use super::{MODULE, flow, offer, refuse_other_framing, template};
+use crate::diagnostic::{Finding, Remedy, Safety};
+use crate::protocol::{Era, Side, method};
+use crate::rewrite::Decline;
+use crate::rewrite::module::Module;
+use crate::rewrite::patch::Patch;
+use crate::rust::{Kind, Node};
+use crate::survey::{Action, MethodSite, Survey};
+use process::Launch;
+
+const STD: &str = include_str!("../templates/client_std.rs");
+const TOKIO: &str = include_str!("../templates/client_tokio.rs");
+const SHARED: &str = include_str!("../templates/client_shared.rs");
+const CURED: [&str; 4] = ["initialize-handshake", "missing-request-meta", "input-required-unhandled", "ping"];
+/// What a modern server does another way, so that a client which relies on it would lose it.
+const RELIED_ON: [&str; 4] = [method::SUBSCRIBE, method::SET_LEVEL, method::TASKS_RESULT, method::ROOTS_CHANGED];
+
+pub fn attach(survey: &Survey<'_>, findings: &mut [Finding]) {
+    if survey.client.as_ref().is_some_and(|client| client.by_hand && client.era == Some(Era::Legacy)) {
+        offer(migrate(survey), Side::Client, &CURED, findings);
+    }
+}
+
+fn migrate<'a>(survey: &Survey<'a>) -> Result<Remedy, Decline> {
+    let (program, krate) = (survey.program, survey.krate);
+    let openings: Vec<Node<'a>> = survey.sites_of(method::INITIALIZE, Action::Sends).map(|site| site.node).collect();
+    let launch = Launch::find(program, krate, &openings)?;
+    let beside = openings.iter().chain([&launch.call]).filter_map(|node| node.file.root());
+    refuse_other_framing(beside.flat_map(Node::subtree))?;
+    let is_lost = |site: &&MethodSite<'a>| {
+        [&method::QUESTIONS[..], &method::CHANGES, &RELIED_ON].iter().any(|list| list.contains(&site.method.as_str()))
+            && site.side == Some(Side::Client)
+            && site.action != Action::Refuses
+            && survey.is_live(site.node)
+    };
+    if let Some(site) = survey.methods.iter().find(is_lost) {
+        let reason =
+            format!("the client uses `{}`, which it would lose with every server that speaks both eras", site.method);
+        return Err(Decline::at(site.node, reason));
+    }
+    let types = retype::find(program, krate, &launch)?;
+
+    let users: Vec<Node<'a>> = types.iter().copied().chain([launch.call]).collect();
+    let module = Module::place(program, &users, MODULE)?;
+    let mut patch = Patch::default();
+    patch.add_dependency(krate, "serde_json", "\"1\"")?;
+    launch.redirect(program, &mut patch, &module)?;
+    retype::apply(&mut patch, &module, &types);
+
+    let files = users.iter().filter_map(|user| user.file.root()).flat_map(Node::subtree);
+    let is_part =
+        |it: &Node<'a>| matches!((it.kind(), it.name()), (Kind::Field, "stderr") | (Kind::MethodCall, "wait"));
+    let parts: Vec<&str> = files.filter(is_part).map(Node::name).collect();
+    let text = if launch.is_tokio { TOKIO } else { STD }.replace("//@ shared", SHARED);
+    module.create(&mut patch, &template::render(&text, &parts));
+    Ok(patch.finish("Probe with `server/discover`, and fall back to the handshake", Safety::Unsafe))
+}

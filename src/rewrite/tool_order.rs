@@ -1,0 +1,89 @@
+//! Gives the tool list a stable order, without changing the type of the map that holds the tools.
+
+use super::patch::Patch;
+use super::{Decline, offer_each};
+use crate::diagnostic::{Finding, Safety};
+use crate::rust::{Flag, Kind, Node, Program};
+use crate::survey::Survey;
+
+/// Types that are certain to have an order.
+const TEXT: [&str; 2] = ["String", "str"];
+
+pub fn attach(survey: &Survey<'_>, findings: &mut [Finding]) {
+    offer_each(survey, "nondeterministic-tool-order", findings, |_, walk| {
+        let mut patch = Patch::default();
+        let sorted = match sort_list(survey.program, &mut patch, walk) {
+            Some(()) => Ok(()),
+            None => sort_keys(survey.program, &mut patch, walk),
+        };
+        Some(sorted.map(|()| patch.finish("List the tools in a stable order", Safety::Safe)))
+    });
+}
+
+/// Sorts the `Vec` that the walk is collected into, if it is a variable and its elements have a name.
+fn sort_list<'a>(program: &'a Program, patch: &mut Patch, walk: Node<'a>) -> Option<()> {
+    let collect = Some(walk.chain_end()).filter(|end| end.name() == "collect")?;
+    let binding = collect.parent().filter(|parent| parent.is(Kind::Let))?;
+    let variable = binding.first().filter(|pattern| pattern.is(Kind::Bind))?;
+    let list = binding.child(Kind::Type).or(collect.child(Kind::Type)).filter(|ty| ty.short_name() == "Vec")?;
+    let made = collect.receiver().filter(|step| step.name() == "map").and_then(|map| map.last()?.last()?.tail());
+    let order = match made.filter(|made| made.is(Kind::Macro)).and_then(|json| json.child(Kind::Object)) {
+        Some(object) => object.entry("name").map(|_| "a[\"name\"].as_str().cmp(&b[\"name\"].as_str())")?,
+        // A wrapper, such as `Option`, has no name of its own.
+        None => order_by_field(program, list.first().filter(|element| element.first().is_none())?)?,
+    };
+    if !variable.text().starts_with("mut ") {
+        patch.wrap(variable, "mut ", "");
+    }
+    patch.lines_after(binding, &format!("{}.sort_by(|a, b| {order});", variable.name()));
+    Some(())
+}
+
+fn order_by_field<'a>(program: &'a Program, element: Node<'a>) -> Option<&'static str> {
+    let def = program.resolve(element)?;
+    let Some(item) = def.local() else {
+        return (def.sdk().is_some() && def.name() == "Tool").then_some("a.name.cmp(&b.name)");
+    };
+    let field = item.children_of(Kind::FieldDef).find(|field| field.name() == "name")?;
+    let is_visible = field.has(Flag::Public) || item.file.id == element.file.id;
+    match field.child(Kind::Type).filter(|_| is_visible)?.name() {
+        "String" => Some("a.name.cmp(&b.name)"),
+        "str" => Some("a.name.cmp(b.name)"),
+        _ => None,
+    }
+}
+
+/// Walks the same entries, of the same types, through a collection that orders them by key.
+fn sort_keys<'a>(program: &'a Program, patch: &mut Patch, walk: Node<'a>) -> Result<(), Decline> {
+    let map = walk.receiver().unwrap_or(walk);
+    let ty = program.type_of(map).filter(|ty| ty.name() != "DashMap");
+    let ty = ty.filter(|ty| ty.arguments.first().is_some_and(|key| TEXT.contains(&key.name())));
+    let ty =
+        ty.ok_or_else(|| Decline::at(map, "this map's keys are not known to have an order; sort the list by name"))?;
+    let (name, arguments) = if ty.name().ends_with("Set") { ("BTreeSet", "_") } else { ("BTreeMap", "_, _") };
+    let path = format!("std::collections::{name}");
+    let is_taken = walk.definitions(name).next().is_some();
+    let is_imported = || {
+        let scope = walk.ancestors().find(|node| node.is_module());
+        walk.definitions(name)
+            .any(|it| it.parent().and_then(Node::parent) == scope && it.first().is_some_and(|it| it.name() == path))
+    };
+    let name = if is_taken && !is_imported() { &path } else { name };
+    let sorted = format!("collect::<{name}<{arguments}>>()");
+    if !is_taken {
+        patch.import(walk, &path);
+    }
+    let is_loop_header = walk.parent().is_some_and(|parent| parent.is(Kind::For));
+    let again = if is_loop_header { "" } else { ".into_iter()" };
+    let file = &walk.file.source;
+    let mut replace_call = |text: String| patch.splice(file, walk.focus().start..walk.range().end, &text);
+    match (walk.kind(), walk.name()) {
+        (Kind::MethodCall, method @ ("values" | "keys")) => replace_call(format!("iter().{sorted}.into_{method}()")),
+        (Kind::MethodCall, method @ ("into_values" | "into_keys")) => {
+            replace_call(format!("into_iter().{sorted}.{method}()"))
+        }
+        (Kind::MethodCall, method) => replace_call(format!("{method}().{sorted}{again}")),
+        _ => patch.wrap(walk, &format!("{name}::from_iter("), ")"),
+    }
+    Ok(())
+}
