@@ -2,6 +2,7 @@
 //!
 //! The library serves the `mcp-lint` binary and its tests; it is not a stable interface.
 
+pub mod capture;
 pub mod checks;
 pub mod cli;
 pub mod diagnostic;

@@ -1,3 +1,4 @@
 //! The rules that need logic.
 
 pub mod source;
+pub mod traffic;

@@ -1,7 +1,7 @@
 //! One run: from paths to an [`Outcome`].
 
 pub mod baseline;
-mod captures;
+pub mod captures;
 mod configs;
 mod sources;
 mod suppress;

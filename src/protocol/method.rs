@@ -63,6 +63,16 @@ pub fn sender(method: &str) -> Option<Side> {
     }
 }
 
+/// The parameter that says what a request is about, which `Mcp-Name` mirrors.
+pub fn target_parameter(method: &str) -> Option<&'static str> {
+    match method {
+        TOOLS_CALL | PROMPTS_GET => Some("name"),
+        RESOURCES_READ => Some("uri"),
+        TASKS_GET | TASKS_UPDATE | TASKS_CANCEL => Some("taskId"),
+        _ => None,
+    }
+}
+
 pub fn is_known(method: &str) -> bool {
     sender(method).is_some()
         || matches!(method, PING | CANCELLED | PROGRESS | TASKS_GET | TASKS_CANCEL | TASKS_RESULT | TASKS_LIST)

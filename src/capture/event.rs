@@ -1,0 +1,39 @@
+//! What the readers produce, whatever the format.
+
+use std::rc::Rc;
+
+use super::http::Http;
+use super::message::{Id, Message};
+use super::place::Spot;
+use crate::protocol::Transport;
+
+/// How a file tells its servers and connections apart. Either name may be empty.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Channel {
+    pub server: String,
+    pub connection: String,
+}
+
+#[derive(Debug)]
+pub enum Event {
+    /// A new connection or process takes over the channel.
+    Open {
+        transport: Option<Transport>,
+        is_probe: bool,
+    },
+    Message(Message),
+    Http {
+        http: Rc<Http>,
+        sent: Vec<Message>,
+        received: Vec<Message>,
+    },
+    /// Something that is not a message. If it is not `certain`, it may not have come from the server's stdout.
+    Stray {
+        spot: Spot,
+        certain: bool,
+    },
+    /// A message was there, but nothing of it can be read.
+    Gap,
+    Exit(Spot),
+    Timeout(Id, Spot),
+}

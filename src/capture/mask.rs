@@ -1,0 +1,86 @@
+//! What of a capture may be printed. Everything is hidden unless it is known to be the protocol's own.
+
+use super::json::Json;
+use crate::protocol::meta;
+
+pub const HIDDEN: &str = "…";
+const MAX_LABEL_CHARS: usize = 64;
+/// A longer word of both letters and digits is more likely a key than a name.
+const MAX_MIXED_WORD: usize = 15;
+const MAX_OUTLINE_BYTES: usize = 100;
+/// The members whose values are protocol words.
+const SHOWN: [&str; 13] = [
+    "jsonrpc",
+    "method",
+    "code",
+    "mode",
+    "type",
+    "event",
+    "includeContext",
+    "protocolVersion",
+    meta::HEADER_ANNOTATION,
+    meta::PROTOCOL_VERSION,
+    meta::RESULT_TYPE,
+    meta::CACHE_SCOPE,
+    meta::TTL_MS,
+];
+
+/// A name from the capture, such as a method or a key, unless it could be a credential or upset a terminal.
+pub fn label(text: &str) -> &str {
+    let is_plain = |c: char| c.is_alphanumeric() || " -_./()+*!$#".contains(c);
+    let is_key = |word: &str| word.len() > MAX_MIXED_WORD && word.contains(|c: char| c.is_ascii_digit());
+    let mut words = text.split(|c: char| !c.is_alphanumeric());
+    let is_hex_run = text.len() >= 32 && text.bytes().all(|byte| byte.is_ascii_hexdigit() || byte == b'-');
+    let is_safe = text.chars().count() <= MAX_LABEL_CHARS
+        && text.chars().all(is_plain)
+        && !is_hex_run
+        && !words.any(|word| is_key(word) || matches!(word, "SECRET" | "Bearer" | "Basic"));
+    if is_safe { text } else { HIDDEN }
+}
+
+/// Whether the recorder replaced the value, which makes it unknown.
+pub fn is_redacted(value: &str) -> bool {
+    let value = value.to_ascii_lowercase();
+    ["redacted", "***", "xxxxxx", "masked", "filtered", "<hidden>", HIDDEN].iter().any(|mark| value.contains(mark))
+}
+
+/// A value with its key and one level of its content, on one line.
+pub(super) fn outline(value: Json) -> String {
+    let mut text = key_of(value);
+    if !value.is_object() && !value.is_array() {
+        return text + &closed(value);
+    }
+    let (open, close) = if value.is_object() { ('{', '}') } else { ('[', ']') };
+    text.push(open);
+    for (index, child) in value.children().enumerate() {
+        text += if index > 0 { ", " } else { "" };
+        if text.len() > MAX_OUTLINE_BYTES {
+            text += HIDDEN;
+            break;
+        }
+        text += &(key_of(child) + &closed(child));
+    }
+    text.push(close);
+    text
+}
+
+fn key_of(value: Json) -> String {
+    if value.key_range().is_empty() { String::new() } else { format!("\"{}\": ", label(&value.key())) }
+}
+
+fn closed(value: Json) -> String {
+    let key = value.key();
+    let is_shown = SHOWN.contains(&&*key);
+    match value.as_str() {
+        // An error's code is a number; a string by that name is an authorization code.
+        Some(text) => format!("\"{}\"", if is_shown && key != "code" { label(&text) } else { HIDDEN }),
+        None if value.is_object() || value.is_array() => {
+            let content = if value.children().next().is_some() { HIDDEN } else { "" };
+            if value.is_object() { format!("{{{content}}}") } else { format!("[{content}]") }
+        }
+        None if value.is_whole() && (is_shown || key == "id" || value.as_number().is_none()) => {
+            label(value.raw()).to_owned()
+        }
+        None => HIDDEN.to_owned(),
+    }
+}

@@ -1,0 +1,46 @@
+//! Traffic captures: bytes become events in `read`, and events become conversations in `conversation`.
+//!
+//! Capture text reaches the output only through [`Spot::locate`] and [`mask::label`], which hide all but protocol words.
+
+mod conversation;
+mod event;
+mod http;
+mod json;
+pub mod mask;
+mod message;
+mod place;
+mod read;
+
+use std::io::Read;
+
+pub use conversation::{Conversation, Observer, Silence, Step};
+pub use http::{Form, Header, Headers, Http, Recorded, origin_of, without_query};
+pub use json::{Json, Node, digest};
+pub use message::{Id, Kind, Message};
+pub use place::Spot;
+
+use crate::diagnostic::Problem;
+
+/// What is known of a file once it has been read to its end.
+#[derive(Debug, Default)]
+pub struct Capture {
+    pub format: &'static str,
+    /// By [`Conversation::index`], those of other protocols too. Empty if the file is not traffic.
+    pub conversations: Vec<Conversation>,
+    /// The file is a copy of the wire, so text between its messages was sent too.
+    pub verbatim: bool,
+    /// A fatal one is fatal only if the user named the file.
+    pub problems: Vec<Problem>,
+}
+
+/// Streams `input`, showing each step of each conversation to the observer.
+pub fn read(name: &str, input: &mut dyn Read, observer: &mut dyn Observer) -> Capture {
+    let mut conversations = conversation::Assembler::new(observer);
+    let file = read::file(name, input, &mut |channel, event| conversations.push(channel, event));
+    let mut conversations = conversations.finish();
+    if file.is_prose || !conversations.iter().any(|conversation| conversation.is_mcp) {
+        conversations.clear();
+    }
+    let problems = file.problems(name, !conversations.is_empty());
+    Capture { format: file.format.label(), conversations, verbatim: file.verbatim, problems }
+}

@@ -1,0 +1,173 @@
+//! One record: a bare message, or any object that wraps one with a direction, a connection or HTTP details.
+
+use std::rc::Rc;
+
+use super::direction::{self, Direction};
+use super::sink::{Envelope, Format, Sink};
+use super::{har, log, own};
+use crate::capture::event::Event;
+use crate::capture::http::{Header, Http, Recorded};
+use crate::capture::json::Json;
+use crate::protocol::{Side, header};
+
+/// Where a message is looked for even in a record with no direction.
+const PAYLOADS: [&str; 17] = [
+    "message",
+    "payload",
+    "msg",
+    "frame",
+    "raw",
+    "data",
+    "body",
+    "json",
+    "jsonrpc",
+    "rpc",
+    "request",
+    "response",
+    "notification",
+    "text",
+    "line",
+    "log",
+    "fields",
+];
+
+/// False if the value holds no traffic.
+pub fn read(json: Json, outer: &Envelope, sink: &mut Sink) -> bool {
+    if json.is_array() || json.get("jsonrpc").is_some_and(Json::is_string) {
+        return sink.messages(json, outer);
+    }
+    let record = Record::of(json, outer);
+    own::read(json, &record.envelope.channel, sink)
+        || har::read(json, None, sink)
+        || record.read(json, sink)
+        || (!json.is_whole() && sink.messages(json, outer))
+}
+
+struct Record {
+    envelope: Envelope,
+    is_http: bool,
+}
+
+impl Record {
+    fn of(json: Json, outer: &Envelope) -> Self {
+        let mut envelope = Envelope { format: Format::Records, ..outer.clone() };
+        let (mut is_http, mut has_http_details) = (false, false);
+        for member in json.children() {
+            let text = || member.as_str().unwrap_or_default();
+            let side = || direction::side(&text().to_ascii_lowercase());
+            match &*member.key() {
+                "direction" | "dir" | "origin" | "from" | "sender" | "source" | "side" => {
+                    envelope.point(|| Direction::parse(&text()).or_else(|| side().map(Direction::From)));
+                }
+                "to" => envelope.point(|| side().map(|side| Direction::From(side.peer()))),
+                "stream" | "type" | "kind" | "event" => envelope.point(|| Direction::parse(&text())),
+                "connection" | "connection_id" | "connectionId" | "conn" | "session" | "session_id" | "sessionId" => {
+                    envelope.channel.connection = name_of(member);
+                }
+                "server" | "server_label" | "server_name" | "serverName" | "server_id" | "serverId" => {
+                    envelope.channel.server = name_of(member);
+                }
+                "transport" => {
+                    is_http = !member.is("stdio")
+                        && ["http", "sse"].iter().any(|word| text().to_ascii_lowercase().contains(word))
+                }
+                "batch" => envelope.in_batch = member.is_true(),
+                "truncated" => envelope.is_truncated = member.is_true(),
+                "response_status" | "headers" => has_http_details = true,
+                _ => {}
+            }
+        }
+        if is_http || has_http_details {
+            envelope.http = Some(Rc::new(http_details(json)));
+        }
+        Self { envelope, is_http: is_http || has_http_details }
+    }
+
+    fn read(mut self, json: Json, sink: &mut Sink) -> bool {
+        if self.envelope.direction == Some(Direction::Aside) {
+            return true;
+        }
+        let response = json.get("response");
+        self.envelope.exchange = response.map(|_| sink.next_exchange());
+        let envelope = &self.envelope;
+        let mut members =
+            json.children().filter(|member| member.is_object() || member.is_array() || member.is_string());
+        let mut found = members.any(|member| match &*member.key() {
+            "response" => false,
+            key if PAYLOADS.contains(&key) => payload(member, envelope, sink),
+            _ => envelope.direction.is_some() && member.get("jsonrpc").is_some() && sink.messages(member, envelope),
+        });
+        if let Some(response) = response {
+            found |= payload(response, &if found { envelope.answered() } else { envelope.clone() }, sink);
+        }
+        if !found && (envelope.is_truncated || !json.is_whole()) {
+            sink.emit(&envelope.channel, Event::Gap);
+        } else if !found && envelope.direction == Some(Direction::From(Side::Server)) && !self.is_http {
+            let other_json = || json.get("message").filter(|_| sink.counts.contains_key(&Format::Own));
+            let output = ["text", "raw", "line"].iter().find_map(|key| json.get(key)).or_else(other_json);
+            if let Some(output) = output.filter(|output| !output.as_str().is_some_and(|text| text.trim().is_empty())) {
+                sink.stray(&envelope.channel, &output.spot(), true);
+            }
+        }
+        found || envelope.direction.is_some()
+    }
+}
+
+fn payload(payload: Json, envelope: &Envelope, sink: &mut Sink) -> bool {
+    let Some(text) = payload.embedded() else {
+        // A structured logger nests its fields once more.
+        let is_nested = || payload.is_object() && matches!(&*payload.key(), "fields" | "data" | "payload");
+        return sink.messages(payload, envelope) || (is_nested() && read(payload, envelope, sink));
+    };
+    match text.root() {
+        // `text` is where recorders put a line that they could not parse.
+        Some(root) if !root.is_whole() && payload.key() == "text" && !envelope.is_truncated => false,
+        Some(root) => sink.messages(root, envelope),
+        None => payload.key() != "text" && log::read_embedded(&text, envelope, sink),
+    }
+}
+
+impl Envelope {
+    /// Takes a direction, unless a surer one is known.
+    fn point(&mut self, direction: impl FnOnce() -> Option<Direction>) {
+        if !matches!(self.direction, Some(Direction::From(_) | Direction::Aside)) {
+            self.direction = direction().or(self.direction);
+        }
+    }
+
+    /// For a response that is folded into its request's record.
+    fn answered(&self) -> Self {
+        let direction = match self.direction {
+            Some(Direction::From(side)) => Some(Direction::From(side.peer())),
+            _ => None,
+        };
+        Self { direction, ..self.clone() }
+    }
+}
+
+fn name_of(value: Json) -> String {
+    match value.as_str() {
+        Some(name) => name.into_owned(),
+        None if value.as_number().is_some() => value.raw().to_owned(),
+        None => String::new(),
+    }
+}
+
+/// The status and headers that a record keeps beside its message.
+fn http_details(json: Json) -> Http {
+    let mut http = Http::at(json.spot());
+    har::set_status(&mut http, json.get("response_status").or(json.get("status")));
+    let mirrored = [
+        ("mcp_protocol_version", header::PROTOCOL_VERSION),
+        ("mcp_method", header::METHOD),
+        ("mcp_name", header::NAME),
+    ];
+    http.request = har::headers(json.get("headers"));
+    for (key, name) in mirrored {
+        if let Some((field, value)) = json.get(key).zip(json.text(key).filter(|value| !value.is_empty())) {
+            http.request.list.push(Header::new(name, &value, field.spot()));
+            http.request.recorded = http.request.recorded.max(Recorded::Standard);
+        }
+    }
+    http
+}

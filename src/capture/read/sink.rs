@@ -1,0 +1,171 @@
+//! Where every reader puts what it finds.
+
+use std::collections::BTreeMap;
+use std::rc::Rc;
+
+use super::direction::Direction;
+use crate::capture::event::{Channel, Event};
+use crate::capture::http::Http;
+use crate::capture::json::{Fragment, Json};
+use crate::capture::message::{Id, Message};
+use crate::capture::place::{Mark, Origin, Spot};
+use crate::diagnostic::Position;
+use crate::protocol::method;
+
+/// Broken records past this many are only counted.
+const MAX_LISTED_BREAKS: usize = 10;
+/// What Claude Desktop leaves in the middle of a long message, which may still be valid JSON.
+const TRUNCATION_MARK: &str = " chars truncated]";
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Format {
+    #[default]
+    Lines,
+    Json,
+    Framed,
+    Records,
+    /// Messages after a prefix that gives neither a time nor a direction.
+    Text,
+    Log,
+    Responses,
+    Har,
+    NetworkLog,
+    Own,
+}
+
+impl Format {
+    pub fn label(self) -> &'static str {
+        match self {
+            Self::Lines => "JSON Lines",
+            Self::Json => "JSON",
+            Self::Framed => "Content-Length frames",
+            Self::Records => "wrapped records",
+            Self::Text | Self::Log => "log",
+            Self::Responses => "HTTP responses",
+            Self::Har => "HAR",
+            Self::NetworkLog => "network log",
+            Self::Own => "mcp-lint capture",
+        }
+    }
+}
+
+/// What the text around a message says about it.
+#[derive(Clone, Debug, Default)]
+pub struct Envelope {
+    pub format: Format,
+    pub channel: Channel,
+    pub direction: Option<Direction>,
+    pub http: Option<Rc<Http>>,
+    pub exchange: Option<usize>,
+    pub in_batch: bool,
+    /// The recorder says that it cut the message short.
+    pub is_truncated: bool,
+}
+
+impl Envelope {
+    pub fn of(format: Format) -> Self {
+        Self { format, ..Self::default() }
+    }
+
+    /// The message, or the messages of the batch, that a value holds.
+    pub fn open(&self, json: Json) -> impl Iterator<Item = Message> {
+        let in_batch = json.is_array() || self.in_batch;
+        let elements = json.children().take_while(move |_| json.is_array()).chain(json.is_object().then_some(json));
+        elements.filter_map(|element| self.open_one(element)).enumerate().map(move |(index, mut message)| {
+            (message.in_batch, message.batch) = (in_batch, (in_batch && index == 0).then(|| json.spot()));
+            message
+        })
+    }
+
+    fn open_one(&self, json: Json) -> Option<Message> {
+        let mut message = Message::new(json)?;
+        // A recorder inside an SDK may leave `jsonrpc` out, and a cut may fall before it.
+        let is_vouched_for = || match (self.direction.is_some(), json.is_whole()) {
+            (true, true) => json.member("id").is_some() || method::is_known(&message.method),
+            (true, false) => true,
+            (false, is_whole) => !is_whole && method::is_known(&message.method),
+        };
+        if json.get("jsonrpc").is_none() && !is_vouched_for() {
+            return None;
+        }
+        match self.direction {
+            Some(Direction::From(side)) => message.sender = message.sender.or(Some(side)),
+            Some(Direction::Relative(lane)) => message.lane = Some(lane),
+            Some(Direction::Aside) => return None,
+            None => {}
+        }
+        message.is_whole &=
+            !(self.is_truncated || (self.format == Format::Log && json.raw().contains(TRUNCATION_MARK)));
+        if message.id.is_none() && !json.is_whole() {
+            message.id = id_at_end(&json.fragment().text);
+        }
+        (message.http, message.exchange) = (self.http.clone(), self.exchange);
+        Some(message)
+    }
+}
+
+/// Some SDKs write the id last, where it survives the loss of a message's middle.
+fn id_at_end(text: &str) -> Option<Id> {
+    let (_, tail) = text.rsplit_once(r#""jsonrpc":"2.0","id":"#)?;
+    let wrapped = Fragment::parse(format!("[{}]", tail.split_once('}')?.0), Origin::File(Mark::START));
+    wrapped.root().filter(|list| list.is_whole())?.children().next().map(Id::of)
+}
+
+pub struct Sink<'e> {
+    emit: &'e mut dyn FnMut(&Channel, Event),
+    /// Records by format.
+    pub counts: BTreeMap<Format, usize>,
+    pub text_lines: usize,
+    pub breaks: Vec<(Position, String)>,
+    pub unlisted_breaks: usize,
+    /// Why the rest of the file is not read.
+    pub refusal: Option<(Position, String)>,
+    exchanges: usize,
+}
+
+impl<'e> Sink<'e> {
+    pub fn new(emit: &'e mut dyn FnMut(&Channel, Event)) -> Self {
+        let (counts, breaks) = (BTreeMap::new(), Vec::new());
+        Self { emit, counts, text_lines: 0, breaks, unlisted_breaks: 0, refusal: None, exchanges: 0 }
+    }
+
+    pub fn emit(&mut self, channel: &Channel, event: Event) {
+        (self.emit)(channel, event);
+    }
+
+    pub fn count(&mut self, format: Format) {
+        *self.counts.entry(format).or_default() += 1;
+    }
+
+    pub fn next_exchange(&mut self) -> usize {
+        self.exchanges += 1;
+        self.exchanges
+    }
+
+    /// False if the value holds no message.
+    pub fn messages(&mut self, json: Json, envelope: &Envelope) -> bool {
+        let mut found = false;
+        for message in envelope.open(json) {
+            self.count(envelope.format);
+            self.emit(&envelope.channel, Event::Message(message));
+            found = true;
+        }
+        found
+    }
+
+    /// Output that is not a message. It may hold anything, so none of it is shown.
+    pub fn stray(&mut self, channel: &Channel, spot: &Spot, certain: bool) {
+        self.emit(channel, Event::Stray { spot: spot.shown_as("(text that is not a JSON-RPC message)"), certain });
+    }
+
+    /// Notes the syntax error of a fragment, if it has one.
+    pub fn note_break(&mut self, fragment: &Fragment) {
+        let Some(error) = &fragment.tape.error else { return };
+        if self.breaks.len() == MAX_LISTED_BREAKS {
+            self.unlisted_breaks += 1;
+            return;
+        }
+        let position = fragment.marks(fragment.tape.end..fragment.tape.end).start.position;
+        self.breaks.push((position, if error.ends_early { "it is cut off".to_owned() } else { error.cause.clone() }));
+    }
+}

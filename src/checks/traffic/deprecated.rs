@@ -1,0 +1,47 @@
+//! Roots, Sampling and Logging where no method of their own shows them, and `includeContext`.
+
+use super::capabilities::{declared, questions};
+use super::removed::rules_for;
+use super::report::sender;
+use super::{Fault, Need, Report, Server};
+use crate::capture::{Kind, Step};
+use crate::protocol::{meta, method};
+
+pub fn check(step: &Step, _: &Server, report: &mut Report) {
+    let deprecated: &[_] = match step.message.kind {
+        Kind::Response => &[("logging", method::LOG_MESSAGE)],
+        _ => &[("roots", method::ROOTS_LIST), ("sampling", method::CREATE_MESSAGE)],
+    };
+    let capabilities = declared(step);
+    for &(name, used_by) in deprecated {
+        if let Some(capability) = capabilities.and_then(|capabilities| capabilities.get(name)) {
+            let text = format!("{} declares the `{name}` capability", sender(step));
+            report.add(Fault::of(step, name, text, capability.spot()).about(used_by));
+        }
+    }
+    for question in questions(step) {
+        let Some((member, name)) = question.get("method").zip(question.text("method")) else { continue };
+        for rule in
+            rules_for(&name).filter(|_| step.message.kind == Kind::Response && method::QUESTIONS.contains(&&*name))
+        {
+            let text = format!("the server asks for `{name}` in `inputRequests`");
+            report.add(Fault::of(step, &rule.name, text, member.spot()).about(&name));
+        }
+        let context = question.at(&["params", "includeContext"]).filter(|_| name == method::CREATE_MESSAGE);
+        if let Some((context, value)) =
+            context.and_then(|own| Some((own, ["thisServer", "allServers"].into_iter().find(|value| own.is(value))?)))
+        {
+            let text = format!("a sampling request sets `includeContext` to `{value}`");
+            report.add(Fault::of(step, "include-context", text, context.spot()).about(&name));
+        }
+    }
+    for answer in step.message.param(meta::INPUT_RESPONSES).into_iter().flat_map(|answers| answers.children()) {
+        let (rule, name) = match (answer.get("roots"), answer.get("model").and(answer.get("role"))) {
+            (Some(_), _) => ("roots", method::ROOTS_LIST),
+            (_, Some(_)) => ("sampling", method::CREATE_MESSAGE),
+            _ => continue,
+        };
+        let text = format!("the client answers `{name}` in `inputResponses`");
+        report.add(Fault::of(step, rule, text, answer.spot()).about(name).needing(Need::ClientOnly));
+    }
+}

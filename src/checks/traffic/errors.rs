@@ -1,0 +1,81 @@
+//! `wrong-error-response`: the code and HTTP status with which a modern server refuses a request.
+
+use super::required::missing_meta;
+use super::retired_codes::retired;
+use super::{Fault, Report, Server, headers};
+use crate::capture::{Kind, Message, Step};
+use crate::protocol::{Side, code, meta, method};
+
+const RULE: &str = "wrong-error-response";
+
+pub fn check(step: &Step, server: &Server, report: &mut Report) {
+    let response = step.message;
+    if response.kind != Kind::Response || response.sender == Some(Side::Client) || server.is_legacy_only() {
+        return;
+    }
+    let due = step
+        .request
+        .filter(|request| !request.in_batch)
+        .map(|request| refusals_due(request, server))
+        .unwrap_or_default();
+    let Some((member, number)) = response.error().and_then(|error| error.get("code")).zip(response.error_code()) else {
+        // Serving an unlisted version is a matter for `version-negotiation`.
+        if let Some((expected, cause)) =
+            due.first().filter(|(own, _)| response.result().is_some() && *own != code::UNSUPPORTED_VERSION)
+        {
+            let text = format!("the server accepts a request with {cause}, which it must refuse with {expected}");
+            report.add(Fault::of(step, RULE, text, response.spot()));
+        }
+        return;
+    };
+    let http = response.http.as_deref();
+    let is_turned_away = http.is_some_and(|http| http.was_turned_away())
+        && !code::MODERN.contains(&number)
+        && number != code::INVALID_PARAMS;
+    if is_turned_away || retired(step, server).is_some() {
+        return;
+    }
+    let is_unknown_method = number == code::METHOD_NOT_FOUND;
+    if code::RESERVED.contains(&number) && !code::MODERN.contains(&number) {
+        let text = format!("the error code {number} is reserved for the specification, which does not define it");
+        report.add(Fault::of(step, RULE, text, member.spot()));
+    } else if let Some((expected, cause)) =
+        due.first().filter(|_| !is_unknown_method && due.iter().all(|(own, _)| *own != number))
+    {
+        let text = format!("the server refuses a request with {cause} with {number}, not {expected}");
+        report.add(Fault::of(step, RULE, text, member.spot()));
+    }
+    let expected = match number {
+        code::METHOD_NOT_FOUND if step.method != method::DISCOVER => 404,
+        _ if code::MODERN.contains(&number) || due.iter().any(|(own, _)| *own == number) => 400,
+        _ => return,
+    };
+    if let Some((http, status)) = http
+        .and_then(|http| Some((http, http.status?)))
+        .filter(|(_, status)| *status != expected && !response.is_mid_stream)
+    {
+        report.add(Fault::of(
+            step,
+            RULE,
+            format!("error {number} comes with HTTP {status}, not {expected}"),
+            http.status_spot(),
+        ));
+    }
+}
+
+/// Each code with which the server must refuse the request, and why. With several causes any of them will do.
+fn refusals_due(request: &Message, server: &Server) -> Vec<(i64, &'static str)> {
+    let mut due = Vec::new();
+    if missing_meta(request).is_some() {
+        due.push((code::INVALID_PARAMS, "missing `_meta` fields"));
+    }
+    if !headers::flaws(request, server).is_empty() {
+        due.push((code::HEADER_MISMATCH, "missing or mismatched headers"));
+    }
+    if request.meta(meta::PROTOCOL_VERSION).is_some()
+        && request.version.as_deref().and_then(|own| server.list_without(own)).is_some()
+    {
+        due.push((code::UNSUPPORTED_VERSION, "an unsupported version"));
+    }
+    due
+}

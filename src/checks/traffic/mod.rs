@@ -1,0 +1,120 @@
+//! The rules that judge captures. Each file sees conversations step by step, and never a file format.
+
+mod annotations;
+mod capabilities;
+mod deprecated;
+mod discover;
+mod errors;
+mod headers;
+mod lists;
+mod logs;
+mod malformed;
+mod meta_keys;
+mod mrtr;
+mod oauth;
+mod removed;
+mod report;
+mod required;
+mod retired_codes;
+mod server;
+mod subscriptions;
+mod summary;
+mod transport;
+mod versions;
+
+use std::collections::HashMap;
+use std::io::Read;
+
+use report::{Fault, Need, Report};
+use server::Server;
+
+use crate::capture::{self, Conversation, Http, Message, Observer, Silence, Spot, Step};
+use crate::diagnostic::{Compat, Outcome};
+use crate::protocol::Era;
+
+/// Checks that need no memory, for messages of any era.
+const IN_ANY_ERA: &[MessageCheck] = &[
+    removed::triggers,
+    removed::features,
+    removed::batch,
+    deprecated::check,
+    retired_codes::check,
+    versions::echo,
+    versions::refusal,
+    discover::answer,
+];
+/// Checks that need no memory, for modern messages that were recorded whole.
+const WHEN_MODERN: &[MessageCheck] = &[
+    required::request,
+    required::result,
+    headers::check,
+    annotations::check,
+    meta_keys::check,
+    versions::unlisted,
+    errors::check,
+    mrtr::result,
+    capabilities::check,
+    malformed::check,
+];
+
+type MessageCheck = fn(&Step, &Server, &mut Report);
+
+/// A check that remembers earlier steps.
+trait Check {
+    fn message(&mut self, step: &Step, report: &mut Report);
+    fn finish(&mut self, _report: &mut Report) {}
+}
+
+/// Reads and judges one capture.
+pub fn check(name: &str, input: &mut dyn Read, compat: Compat) -> Outcome {
+    let mut judge = Judge {
+        report: Report::new(name),
+        servers: HashMap::new(),
+        oauth: oauth::Flows::default(),
+        checks: vec![
+            Box::new(versions::Refusals::default()),
+            Box::new(mrtr::Retries::default()),
+            Box::new(logs::Logs::default()),
+            Box::new(subscriptions::Subscriptions::default()),
+            Box::new(lists::Lists::default()),
+        ],
+    };
+    let capture = capture::read(name, input, &mut judge);
+    judge.checks.iter_mut().for_each(|check| check.finish(&mut judge.report));
+    summary::conclude(name, capture, judge.report, &judge.servers, compat)
+}
+
+struct Judge {
+    report: Report,
+    /// By [`Conversation::server`].
+    servers: HashMap<usize, Server>,
+    oauth: oauth::Flows,
+    checks: Vec<Box<dyn Check>>,
+}
+
+impl Observer for Judge {
+    fn message(&mut self, step: &Step) {
+        let server = self.servers.entry(step.conversation.server).or_default();
+        server.learn(step);
+        let modern = if step.message.is_modern() && step.message.is_whole { WHEN_MODERN } else { &[] };
+        IN_ANY_ERA.iter().chain(modern).for_each(|check| check(step, server, &mut self.report));
+        self.checks.iter_mut().for_each(|check| check.message(step, &mut self.report));
+    }
+
+    fn http(&mut self, conversation: &Conversation, http: &Http, era: Option<Era>) {
+        transport::check(conversation, http, era, &mut self.report);
+    }
+
+    fn authorization(&mut self, conversation: &Conversation, http: &Http) {
+        self.oauth.check(conversation, http, &mut self.report);
+    }
+
+    fn unanswered(&mut self, conversation: &Conversation, request: &Message, silence: Silence, spot: &Spot) {
+        let server = self.servers.entry(conversation.server).or_default();
+        discover::silence(conversation, request, silence, spot, server, &mut self.report);
+    }
+
+    fn stray(&mut self, conversation: &Conversation, spot: &Spot, certain: bool) {
+        malformed::stray(conversation, spot, certain, &mut self.report);
+    }
+}

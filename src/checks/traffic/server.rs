@@ -1,0 +1,68 @@
+//! What a server has said about itself so far.
+
+use std::collections::HashMap;
+
+use super::annotations::{self, Mirrored};
+use crate::capture::{Json, Node, Step};
+use crate::protocol::{meta, method};
+
+/// Bounds the memory that an endless tool list could take.
+const MAX_TOOLS: usize = 10_000;
+
+#[derive(Default)]
+pub struct Server {
+    /// Its latest discovery result.
+    discovery: Option<Node>,
+    /// It gave a modern result to a modern request.
+    pub speaks_modern: bool,
+    pub lacks_discovery: bool,
+    /// The parameters that each tool wants mirrored in headers.
+    pub mirrored: HashMap<String, Vec<Mirrored>>,
+}
+
+impl Server {
+    pub fn learn(&mut self, step: &Step) {
+        self.lacks_discovery |= super::discover::is_refused(step);
+        let Some(result) = step.message.result().filter(|_| step.message.is_modern() && step.message.is_whole) else {
+            return;
+        };
+        self.speaks_modern = self.speaks_modern
+            || step.message.result_type().is_some()
+            || result.get(meta::SUPPORTED_VERSIONS).is_some();
+        match step.method {
+            method::DISCOVER => self.discovery = Some(result.keep()),
+            method::TOOLS_LIST if step.conversation.is_http => {
+                for (name, tool) in result.each("tools").filter_map(|tool| Some((tool.text("name")?, tool))) {
+                    match annotations::mirrored(tool) {
+                        own if own.is_empty() || self.mirrored.len() >= MAX_TOOLS => self.mirrored.remove(&*name),
+                        own => self.mirrored.insert(name.into_owned(), own),
+                    };
+                }
+            }
+            _ => {}
+        }
+    }
+
+    pub fn is_legacy_only(&self) -> bool {
+        self.lacks_discovery && !self.speaks_modern
+    }
+
+    /// The list of versions in its discovery result, if that leaves this one out.
+    pub fn list_without(&self, version: &str) -> Option<Json<'_>> {
+        let list = self.discovery.as_ref()?.json().get(meta::SUPPORTED_VERSIONS)?;
+        (list.children().next().is_some() && !list.children().any(|own| own.is(version))).then_some(list)
+    }
+
+    /// False if its discovery result leaves the extension out.
+    pub fn may_have_extension(&self, name: &str) -> bool {
+        self.discovery
+            .as_ref()
+            .is_none_or(|discovery| discovery.json().at(&["capabilities", "extensions", name]).is_some())
+    }
+
+    pub fn has_extension_besides(&self, known: &[&str]) -> bool {
+        let extensions =
+            self.discovery.as_ref().and_then(|discovery| discovery.json().at(&["capabilities", "extensions"]));
+        extensions.is_some_and(|extensions| extensions.children().any(|own| !known.contains(&&*own.key())))
+    }
+}
