@@ -18,3 +18,9 @@ pub fn is_known(revision: &str) -> bool {
 pub fn in_identifier(name: &str) -> Option<String> {
     Some(name.strip_prefix('V')?.trim_start_matches('_').replace('_', "-")).filter(|revision| is_known(revision))
 }
+
+/// Whether the text has a revision's form. Code also names revisions that never existed.
+pub fn is_date(text: &str) -> bool {
+    let fits = |(at, byte): (usize, u8)| if at == 4 || at == 7 { byte == b'-' } else { byte.is_ascii_digit() };
+    text.len() == MODERN.len() && text.starts_with("202") && text.bytes().enumerate().all(fits)
+}

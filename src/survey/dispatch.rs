@@ -102,8 +102,10 @@ pub fn refuses<'a>(program: &'a Program, code: Node<'a>) -> bool {
     let body = if code.is(Kind::Fn) { code.child(Kind::Block).unwrap_or(code) } else { code };
     let mut outcome = body;
     while matches!(outcome.kind(), Kind::Block | Kind::Async | Kind::Stmt | Kind::Return) {
-        let has_other_exit =
-            outcome.children().any(|it| Some(it) != outcome.last() && it.subtree().any(|it| it.is(Kind::Return)));
+        let has_other_exit = outcome.children().any(|it| {
+            Some(it) != outcome.last()
+                && (it.is(Kind::Block) || it.subtree().any(|it| matches!(it.kind(), Kind::Return | Kind::Await)))
+        });
         match outcome.last() {
             Some(last) if !has_other_exit => outcome = last,
             _ => return false,

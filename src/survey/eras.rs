@@ -188,17 +188,26 @@ impl<'a> Survey<'a> {
                 }
                 _ => continue,
             };
+            let is_mcps = if transport == Transport::Stdio && side == Side::Server {
+                self.is_mcp(call)
+            } else {
+                self.is_near_mcp(call)
+            };
             if shown == side
-                && self.is_near_mcp(call)
+                && is_mcps
                 && (side == Side::Server || call.function().is_some_and(|it| !says(it, &["grant_type", "redirecturi"])))
             {
                 transports.insert(transport);
             }
         }
         let on_side = |node| self.is_live(node) && self.side_by_names(node).is_none_or(|found| found == side);
+        let has_session = self.words_equal_to(header::SESSION_ID).any(|word| on_side(word.node));
+        if by_hand && has_session {
+            transports.insert(Transport::StreamableHttp);
+        }
         if by_hand && self.endpoint_events().any(|(node, shown)| shown == side && self.is_live(node)) {
             transports.insert(Transport::HttpSse);
-            if !self.words_equal_to(header::SESSION_ID).any(|word| on_side(word.node)) {
+            if !has_session {
                 transports.remove(&Transport::StreamableHttp);
             }
         }
@@ -230,6 +239,19 @@ impl<'a> Survey<'a> {
             };
             self.is_mcp(word.node).then_some((word.node, side))
         })
+    }
+
+    /// For a library with no whole server or client: whether what it has is built for 2026-07-28 too.
+    pub fn has_modern_parts(&self, side: Option<Side>) -> bool {
+        let on_modern_sdk = side != Some(Side::Client) && self.sdks.iter().any(|sdk| sdk.speaks_modern() == Some(true));
+        let is_modern = |text: &str| {
+            text == revision::MODERN || text == meta::PROTOCOL_VERSION || text.eq_ignore_ascii_case(header::METHOD)
+        };
+        let names_modern =
+            |it: Node<'a>| revision::in_identifier(it.short_name()).is_some_and(|it| it == revision::MODERN);
+        on_modern_sdk
+            || (self.sdks.is_empty()
+                && (self.words.iter().any(|word| is_modern(&word.text)) || self.nodes(Kind::Path).any(names_modern)))
     }
 
     /// The side that some code is on.
@@ -294,6 +316,10 @@ impl<'a> Survey<'a> {
         let Some(function) = node.function() else { return false };
         self.tests_era(function, 1)
             || name_has(&node.item_name(), &["legacy", "modern"])
+            || node
+                .ancestors()
+                .flat_map(|it| it.children_of(Kind::Attr))
+                .any(|it| it.name() == "cfg" && says(it, &["legacy", "2025", "2026"]))
             || (height > 0
                 && self.program.callers(function).into_iter().take(8).any(|call| self.is_era_aware(call, height - 1)))
     }

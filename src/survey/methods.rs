@@ -79,7 +79,7 @@ impl<'a> Survey<'a> {
             }
         }
         sites.extend(self.variant_sites());
-        sites.retain(|site| self.is_mcps(site));
+        sites.retain(|site| self.is_mcps(site) && (site.is_outgoing() || !only_inspects(site.node)));
         sites.sort_by_key(|site| site.node);
         let sides: Vec<Option<Side>> =
             sites.iter().map(|site| site.side.or_else(|| side_of_neighbours(&sites, site))).collect();
@@ -112,8 +112,9 @@ impl<'a> Survey<'a> {
         if method::is_distinctive(&site.method) || self.is_hand_written_mcp(site.node) {
             return true;
         }
-        if let Some(variant) = site.definition.and_then(|it| it.enclosing(Kind::Variant)) {
-            return self.is_hand_written_mcp(variant);
+        // A name from a family of MCP's names, such as an enum's variant or a module's constant.
+        if let Some(judged) = site.definition.and_then(|name| self.judged_by_family(name)) {
+            return judged;
         }
         let has_handshake_keys = || {
             site.node
@@ -138,13 +139,19 @@ impl<'a> Survey<'a> {
                     let patterns = choice.children_of(Kind::Arm).filter_map(Node::first);
                     patterns.flat_map(|it| self.words_in(it)).any(|it| it.text != name && method::is_known(&it.text))
                 };
-                let is_list = choice.is(Kind::Macro) && arm.first().is_some_and(|it| self.words_in(it).count() > 2);
-                let is_about_methods = is_distinctive || says(subject, &["method"]) || has_method_sibling();
+                let longest = if choice.is(Kind::Macro) { 2 } else { 4 };
+                let is_list = arm.first().is_some_and(|it| {
+                    self.words_in(it).filter(|it| !it.text.starts_with("notifications/")).count() > longest
+                });
+                let is_about_methods = is_distinctive
+                    || says(subject, &["method"])
+                    || says(self.source_of(subject), &["method"])
+                    || has_method_sibling();
                 (is_about_methods && !is_list && !is_table(choice)).then(|| self.read_branch(usage))
             }
             Usage::Compared { other, equal: Some(_), .. } => {
                 let is_about_methods =
-                    is_distinctive || says(other, &["method"]) || says(self.program.origin(other), &["method"]);
+                    is_distinctive || says(other, &["method"]) || says(self.source_of(other), &["method"]);
                 is_about_methods.then(|| self.read_branch(usage))
             }
             Usage::Stored { holder } if holder.is(Kind::Bind) => {
@@ -169,6 +176,21 @@ impl<'a> Survey<'a> {
             }
             _ => None,
         }
+    }
+
+    /// What a variable was taken from: its `let`, or the chain whose closure receives it.
+    fn source_of(&self, value: Node<'a>) -> Node<'a> {
+        let origin = self.program.origin(value);
+        let holder = self
+            .program
+            .resolve_to(origin, Kind::Bind)
+            .and_then(|bind| bind.ancestors().find(|it| !it.has(Flag::Pattern)));
+        let source = holder.and_then(|holder| match holder.kind() {
+            Kind::Param => holder.parent()?.as_argument()?.0.receiver(),
+            Kind::Arm => holder.parent()?.first(),
+            _ => holder.initializer().filter(|_| holder.is(Kind::Let)).or(holder.last()),
+        });
+        source.unwrap_or(origin)
     }
 
     fn read_branch(&self, usage: Usage<'a>) -> Reading<'a> {
@@ -255,7 +277,14 @@ impl<'a> Survey<'a> {
 
     fn variant_sites(&self) -> Vec<MethodSite<'a>> {
         let tabled: BTreeMap<Node<'a>, Node<'a>> = self.tabled_variants().into_iter().collect();
-        let renamed = |variant: Node<'a>| variant.serde_option("rename").filter(|name| method::is_known(name.name()));
+        let renamed = |variant: Node<'a>| {
+            let is_tagged = variant.serde_option("rename").is_some()
+                || variant.parent()?.serde_option("tag").is_some_and(|it| it.name() == "method");
+            is_tagged
+                .then(|| variant.wire_name())
+                .filter(|name| method::is_known(name))
+                .map(|name| (name, variant.serde_option("rename").unwrap_or(variant)))
+        };
         let mut names: Vec<&str> = self
             .variants_in_reach()
             .filter(|it| renamed(*it).is_some())
@@ -270,9 +299,10 @@ impl<'a> Survey<'a> {
             .filter(|it| names.binary_search(&it.short_name()).is_ok())
         {
             let Some(variant) = self.program.resolve_to(node, Kind::Variant) else { continue };
-            let Some(name) = renamed(variant).or(tabled.get(&variant).copied()) else { continue };
-            let found = self.read_variant(node, variant, name.name());
-            sites.extend(found.into_iter().map(|(node, reading)| self.site(node, name.name(), reading, Some(name))));
+            let from_table = || tabled.get(&variant).map(|name| (name.name().to_owned(), *name));
+            let Some((name, spelled)) = renamed(variant).or_else(from_table) else { continue };
+            let found = self.read_variant(node, variant, &name);
+            sites.extend(found.into_iter().map(|(node, reading)| self.site(node, &name, reading, Some(spelled))));
         }
         sites
     }
@@ -353,4 +383,11 @@ fn side_of_neighbours<'a>(sites: &[MethodSite<'a>], site: &MethodSite<'a>) -> Op
             sites[start..].iter().take_while(|other| scope.contains(other.node)).find_map(|other| other.side)
         },
     )
+}
+
+/// In a function that judges or labels messages and serves none.
+fn only_inspects(node: Node<'_>) -> bool {
+    let verbs =
+        ["validate", "classify", "describe", "summarize", "redact", "sanitize", "format", "log", "record", "trace"];
+    node.function().is_some_and(|function| function.name().split('_').next().is_some_and(|verb| verbs.contains(&verb)))
 }

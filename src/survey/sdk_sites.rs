@@ -262,7 +262,11 @@ impl<'a> Survey<'a> {
         // Both sides have a peer, so an everyday call on one needs the code around it to show the side.
         let side =
             self.sdk_side_around(call).filter(|_| on_peer && listing.is_common && listing.trigger.side.is_some());
-        let is_undecided = listing.name == "peer_info" && side.is_none();
+        let has_client = || {
+            self.handlers.iter().any(|it| it.side == Side::Client)
+                || ["RoleClient", "RunningService", "ClientInfo"].iter().any(|it| self.sdk_names(it).next().is_some())
+        };
+        let is_undecided = listing.name == "peer_info" && side.is_none() && has_client();
         (is_sdks && !is_undecided).then_some(side)
     }
 

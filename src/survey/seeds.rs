@@ -27,12 +27,12 @@ static MARKS: LazyLock<AhoCorasick> = LazyLock::new(|| {
         "\"subscriptions/",
         "\"completion/",
         "protocolVersion",
-        "protocol_version",
         "modelcontextprotocol/",
     ];
     let headers = ["\"mcp-", "\"Mcp-", "\"MCP-", " mcp-s", " Mcp-", " MCP-S", "nMcp-", "nmcp-", "nMCP-"];
     let imports = sdk::all().iter().flat_map(|sdk| &sdk.imports).map(String::as_str);
-    AhoCorasick::new(wire.into_iter().chain(headers).chain(imports)).expect("the patterns are few")
+    AhoCorasick::new(wire.into_iter().chain(headers).chain(imports).chain(revision::LEGACY).chain([revision::MODERN]))
+        .expect("the patterns are few")
 });
 
 /// Text that matters in MCP code, and is common elsewhere too.
@@ -67,10 +67,14 @@ static HINTS: LazyLock<AhoCorasick> = LazyLock::new(|| {
         "\"session/",
         header::LAST_EVENT_ID,
         header::EVENT_STREAM,
-        revision::MODERN,
+        "\"/mcp",
+        "Method::GET",
+        "#[get(",
+        "#[delete(",
+        "stdin()",
+        "protocol_version",
     ];
-    let patterns = words.into_iter().chain(revision::LEGACY);
-    AhoCorasick::builder().ascii_case_insensitive(true).build(patterns).expect("the patterns are few")
+    AhoCorasick::builder().ascii_case_insensitive(true).build(words).expect("the patterns are few")
 });
 
 /// An SDK's methods can be called in a file that never names the SDK.

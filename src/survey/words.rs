@@ -19,7 +19,7 @@ pub struct Word<'a> {
 /// Whether a constant with this value is worth following to its uses.
 pub(super) fn stands_for_protocol_word(text: &str) -> bool {
     method::is_known(text)
-        || revision::is_known(text)
+        || revision::is_date(text)
         || is_mcp_header(text)
         || text.starts_with(meta::PREFIX)
         || [header::LAST_EVENT_ID, header::EVENT_STREAM].iter().any(|known| text.eq_ignore_ascii_case(known))
@@ -29,7 +29,9 @@ pub(super) fn stands_for_protocol_word(text: &str) -> bool {
 }
 
 pub(super) fn is_mcp_header(text: &str) -> bool {
-    [header::SESSION_ID, header::PROTOCOL_VERSION, header::METHOD].iter().any(|known| text.eq_ignore_ascii_case(known))
+    [header::SESSION_ID, header::PROTOCOL_VERSION, header::METHOD, header::NAME]
+        .iter()
+        .any(|known| text.eq_ignore_ascii_case(known))
 }
 
 impl<'a> Survey<'a> {

@@ -124,6 +124,14 @@ impl<'a> Survey<'a> {
         })
     }
 
+    /// The verdict of the enum, table or inline module that spells a name.
+    pub(super) fn judged_by_family(&self, name: Node<'a>) -> Option<bool> {
+        let family = name.ancestors().find(|it| matches!(it.kind(), Kind::Enum | Kind::Match | Kind::Mod))?;
+        let has = |test: fn(&str) -> bool| family.subtree().any(|it| it.is(Kind::Str) && test(it.name()));
+        let (mcp, foreign) = (has(method::is_distinctive), has(method::is_foreign));
+        (mcp != foreign).then_some(mcp).or(family.is(Kind::Enum).then_some(mcp))
+    }
+
     /// Whether the file, having no evidence of its own, lies among MCP's files.
     pub(super) fn may_be_mcp(&self, file: &File) -> bool {
         let path = &file.source.path;

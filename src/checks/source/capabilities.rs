@@ -44,7 +44,7 @@ fn declarations<'a>(survey: &Survey<'a>, name: &str) -> Vec<Node<'a>> {
     let fields = survey.nodes(Kind::Entry).chain(survey.nodes(Kind::Field)).filter(|node| node.name() == name);
     let in_structs = fields.filter(|field| {
         set_field(*field).is_some_and(|(owner, value)| {
-            !is_off(value) && !copies_field(value, name) && is_capability_struct(survey, owner)
+            !is_off(value) && !value.is(Kind::Bool) && !copies_field(value, name) && is_capability_struct(survey, owner)
         })
     });
     let keys = survey.words().iter().filter(|word| word.text == name).map(|word| word.node);
@@ -70,9 +70,14 @@ fn is_capability_struct<'a>(survey: &Survey<'a>, owner: Node<'a>) -> bool {
     };
     let has_mcp_fields = |definition: Node<'a>| {
         let fields = || definition.children_of(Kind::FieldDef);
-        fields().filter(|it| CAPABILITIES.contains(&it.name())).count() * 2 > fields().count() && survey.is_mcp(owner)
+        let is_capability = |it: &Node<'a>| {
+            CAPABILITIES.contains(&it.name()) && it.child(Kind::Type).is_some_and(|ty| ty.name() != "bool")
+        };
+        fields().filter(is_capability).count() * 2 > fields().count() && survey.is_mcp(owner)
     };
-    name_has(ty.name(), &["capabilit"]) && ty.def.local().map_or_else(|| survey.is_near_mcp(owner), has_mcp_fields)
+    name_has(ty.name(), &["capabilit"])
+        && !name_has(ty.name(), &["task"])
+        && ty.def.local().map_or_else(|| survey.is_near_mcp(owner), has_mcp_fields)
 }
 
 fn is_capability_object<'a>(survey: &Survey<'a>, key: Node<'a>) -> bool {

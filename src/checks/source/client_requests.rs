@@ -7,7 +7,7 @@ use super::http_streams::is_http_request;
 use super::report::about;
 use crate::protocol::{Era, Side, Transport, code, header, meta, method};
 use crate::rust::{Kind, Node};
-use crate::survey::{Action, MethodSite, Speaker, Survey, Usage, says};
+use crate::survey::{Action, MethodSite, Speaker, Survey, Usage, name_has, says};
 
 const CLIENT: Option<Side> = Some(Side::Client);
 
@@ -70,7 +70,7 @@ fn request_meta<'a>(survey: &Survey<'a>, client: &Speaker, report: &mut Report<'
             .filter(|it| files.insert(it.file.id))
         {
             let message =
-                format!("the requests of `{}` have no `{}` in `_meta`", builder.name(), missing.join("` or `"));
+                format!("the requests of `{}` have no `{}` in `_meta`", builder.item_name(), missing.join("` or `"));
             report.add("missing-request-meta", builder, CLIENT, message);
         }
     } else if !adds_meta_afterwards(survey) {
@@ -112,11 +112,18 @@ fn post_headers<'a>(survey: &Survey<'a>, client: &Speaker, report: &mut Report<'
     let required = [header::PROTOCOL_VERSION, header::METHOD, header::NAME]
         .into_iter()
         .filter(|it| *it != header::NAME || names_things);
-    let missing: Vec<&str> = required.filter(|name| !is_written(name)).collect();
+    // A constant from a crate that is out of sight can only be known by its name.
+    let is_named = |name: &&str| {
+        let name = name.replace('-', "").to_lowercase();
+        survey
+            .nodes(Kind::Path)
+            .any(|it| name_has(it.short_name(), &[&name]) && matches!(Usage::of(it), Usage::Key { .. }))
+    };
+    let missing: Vec<&str> = required.filter(|name| !is_written(name) && !is_named(name)).collect();
     if missing.is_empty() || client.transports == [Transport::HttpSse] {
         return;
     }
-    let mut files = HashSet::new();
+    let (mut files, mut posts) = (HashSet::new(), Vec::new());
     for call in survey
         .calls()
         .filter(|call| call.called_name() == "post" && is_http_request(survey, *call) && survey.is_mcp(*call))
@@ -140,9 +147,16 @@ fn post_headers<'a>(survey: &Survey<'a>, client: &Speaker, report: &mut Report<'
         let only_notifies = function.name().contains("notif");
         if carries_mcp && !awaits_endpoint && !only_opens && !only_notifies && files.insert(call.file.id) {
             let node = if call.is(Kind::Call) { call.first().unwrap_or(call) } else { call };
-            let message = format!("requests are POSTed without `{}`", missing.join("`, `"));
-            about(report.add("missing-mcp-headers", node, CLIENT, message), missing[0], None);
+            posts.push(node);
         }
+    }
+    // With an HTTP layer of its own, the place that sets the session header builds the request.
+    let sets_session =
+        |node: &Node<'a>| matches!(Usage::of(*node), Usage::Key { .. }) && survey.side_at(*node) == CLIENT;
+    let headers = survey.words_equal_to(header::SESSION_ID).map(|word| word.node).find(sets_session);
+    for node in headers.filter(|_| posts.is_empty()).into_iter().chain(posts) {
+        let message = format!("requests are POSTed without `{}`", missing.join("`, `"));
+        about(report.add("missing-mcp-headers", node, CLIENT, message), missing[0], None);
     }
 }
 
@@ -151,6 +165,7 @@ fn input_required<'a>(survey: &Survey<'a>, report: &mut Report<'_, 'a>) {
     let looks = [meta::RESULT_TYPE, meta::INPUT_REQUESTS, meta::REQUEST_STATE]
         .into_iter()
         .any(|key| survey.spellings(key).into_iter().any(is_read));
+    let looks = looks || survey.nodes(Kind::Path).any(|it| name_has(it.name(), &["inputrequired"]));
     let first = requests(survey).find(|site| method::MULTI_ROUND.contains(&site.method.as_str()));
     if let Some(site) = first.filter(|_| !looks) {
         let message = format!("the result of `{}` is used without a look at `{}`", site.method, meta::RESULT_TYPE);

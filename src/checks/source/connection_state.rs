@@ -113,9 +113,9 @@ fn place_written<'a>(survey: &Survey<'a>, node: Node<'a>) -> Option<Node<'a>> {
     let through_guard =
         || guard().is_some_and(|guard| survey.program.uses_of(guard).any(|it| is_assigned(it) && it.chain_end() == it));
     let place = (is_assigned(node) || through_guard()).then(|| place_of(survey, node))??;
-    // A variable that the handshake's own code declares does not outlive it.
-    let is_own_variable =
-        place.is(Kind::Bind) && !name_has(place.name(), &["init", "ready", "handshake", "capabilit", "client"]);
+    // A variable outlives the message only if the loop that reads messages is inside its scope.
+    let outlives = node.ancestors().any(|it| matches!(it.kind(), Kind::Loop | Kind::For) && !it.contains(place));
+    let is_own_variable = place.is(Kind::Bind) && !outlives && !name_has(place.name(), &["initialized", "handshake"]);
     let is_bookkeeping = name_has(place.name(), &["lastactiv", "lastseen", "count", "timestamp", "metric"]);
     (!is_own_variable && !is_bookkeeping).then_some(place)
 }
@@ -153,7 +153,8 @@ pub fn sdk_call<'r, 'a>(
     report: &'r mut Report<'_, 'a>,
 ) -> Option<&'r mut Finding> {
     let function = site.node.function()?;
-    let in_handshake = site.sdk.hooks.get(function.name()).is_some_and(|it| HANDSHAKE.contains(&it.as_str()));
+    let in_handshake = site.sdk.hooks.get(function.name()).is_some_and(|it| HANDSHAKE.contains(&it.as_str()))
+        || says(function, &["setpeerinfo"]);
     let has_modern_source = function.subtree().any(|it| {
         it.is(Kind::MethodCall) && it != site.node && matches!(it.name(), "client_capabilities" | "client_info")
     });

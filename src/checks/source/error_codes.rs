@@ -25,12 +25,15 @@ pub fn check<'a>(survey: &Survey<'a>, report: &mut Report<'_, 'a>) {
                 continue;
             }
             let message = format!("the server answers {number} for {meaning}");
-            let finding =
-                if number == code::RETIRED_RESOURCE_NOT_FOUND && (is_translated || survey.is_era_aware(site, 0)) {
-                    report.add(RULE, site, Some(Side::Server), message)
-                } else {
-                    report.add_shared(RULE, site, Some(Side::Server), message)
-                };
+            // A table of every code says nothing about the era in which one is used.
+            let is_legacys =
+                is_translated || survey.is_era_aware(site, 0) || matches!(Usage::of(site), Usage::Yielded(_));
+            let was_released = [code::RETIRED_RESOURCE_NOT_FOUND, code::RETIRED_URL_ELICITATION].contains(&number);
+            let finding = if was_released && is_legacys {
+                report.add(RULE, site, Some(Side::Server), message)
+            } else {
+                report.add_shared(RULE, site, Some(Side::Server), message)
+            };
             about(finding, &number.to_string(), definition.map(|_| literal));
             if let (Some(replacement), false) = (code::replacement(number), finding.fallback) {
                 finding.set_help(format!("Answer {replacement}."));

@@ -20,11 +20,14 @@ impl<'s, 'a> Report<'s, 'a> {
     /// A removed feature is taken for a legacy path of a side that also has a modern one.
     pub fn add(&mut self, rule: &str, node: Node<'a>, side: Option<Side>, message: impl Into<String>) -> &mut Finding {
         let side = side.or_else(|| self.survey.side_at(node));
-        let eras: Vec<Option<Era>> = [Side::Server, Side::Client]
+        let mut eras: Vec<Option<Era>> = [Side::Server, Side::Client]
             .into_iter()
             .filter(|each| side.is_none_or(|side| side == *each))
-            .filter_map(|side| Some(self.survey.speaker(side)?.era))
+            .filter_map(|side| self.survey.speaker(side).map(|it| it.era))
             .collect();
+        if eras.iter().all(Option::is_none) && self.survey.has_modern_parts(side) {
+            eras = vec![Some(Era::Dual)];
+        }
         let compat = self.compat;
         let finding = self.add_shared(rule, node, side, message);
         if finding.rule.group == Group::Removed && !eras.is_empty() {

@@ -3,12 +3,15 @@
 use super::Report;
 use crate::protocol::{Era, Side, revision};
 use crate::rust::{Flag, Kind, Node};
-use crate::survey::{Survey, Usage, name_has, says};
+use crate::survey::{Survey, Usage, Word, name_has, says};
 
 const RULE: &str = "hardcoded-protocol-version";
 
 pub fn check<'a>(survey: &Survey<'a>, report: &mut Report<'_, 'a>) {
-    let literals = survey.words().iter().filter(|word| word.definition.is_none() && revision::is_known(&word.text));
+    let literals = survey
+        .words()
+        .iter()
+        .filter(|word| word.definition.is_none() && (revision::is_known(&word.text) || is_invented(word)));
     let literals = literals.map(|word| (word.node, word.text.to_string()));
     let constants =
         survey.nodes(Kind::Path).filter(|path| path.function().is_some() || path.enclosing(Kind::Const).is_some());
@@ -64,7 +67,7 @@ fn is_ineffective_pin<'a>(survey: &Survey<'a>, node: Node<'a>) -> bool {
 }
 
 fn named<'a>(survey: &Survey<'a>, literal: Node<'a>, constant: Node<'a>, date: &str, report: &mut Report<'_, 'a>) {
-    if !revision::is_legacy(date) {
+    if date >= revision::MODERN {
         return;
     }
     let is_use = |path: &Node<'a>| {
@@ -126,7 +129,7 @@ fn is_spoken<'a>(survey: &Survey<'a>, node: Node<'a>) -> bool {
         let name = survey.program.text_of(holder);
         let name = name.as_deref().unwrap_or(holder.short_name());
         name_has(name, &["version", "revision", "protocol", "negotiated"])
-            && !name_has(name, &["apiversion", "legacy", "min", "anthropic"])
+            && !name_has(name, &["api", "legacy", "min", "since", "until", "introduced", "deprecated", "schema"])
     };
     if is_setting(node) || is_among_revisions(survey, node) {
         return false;
@@ -189,4 +192,10 @@ fn is_among_revisions<'a>(survey: &Survey<'a>, node: Node<'a>) -> bool {
         dates.dedup();
         dates.len() > 1
     })
+}
+
+/// A date that is no revision, yet is given as the protocol's version.
+fn is_invented(word: &Word<'_>) -> bool {
+    revision::is_date(&word.text)
+        && matches!(Usage::of(word.node), Usage::Stored { holder } | Usage::Defines(holder) if name_has(holder.name(), &["protocolversion"]))
 }

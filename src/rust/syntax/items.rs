@@ -353,11 +353,23 @@ pub fn is_test_only(attrs: &[Attribute]) -> bool {
 }
 
 fn needs_test(condition: &Meta) -> bool {
-    let Meta::List(list) = condition else { return condition.path().is_ident("test") };
+    let list = match condition {
+        Meta::Path(path) => return path.is_ident("test"),
+        Meta::NameValue(pair) => return pair.path.is_ident("feature") && is_test_feature(&pair.value),
+        Meta::List(list) => list,
+    };
     let Ok(parts) = list.parse_args_with(Punctuated::<Meta, Token![,]>::parse_terminated) else { return false };
     if list.path.is_ident("all") {
         parts.iter().any(needs_test)
     } else {
         list.path.is_ident("any") && !parts.is_empty() && parts.iter().all(needs_test)
     }
+}
+
+/// Such as `test-util`: mocks that other crates' tests turn on.
+fn is_test_feature(name: &syn::Expr) -> bool {
+    let syn::Expr::Lit(syn::ExprLit { lit: syn::Lit::Str(name), .. }) = name else { return false };
+    name.value()
+        .split(['-', '_'])
+        .any(|word| matches!(word, "test" | "tests" | "testing" | "testkit" | "mock" | "mocks"))
 }
