@@ -43,18 +43,38 @@ pub enum Origin {
     Derived(Rc<Fragment>, Range<usize>),
 }
 
+/// Where the last look-up in a fragment led, so that many findings in one do not each count from its start.
+#[derive(Clone, Copy, Debug, Default)]
+pub enum Progress {
+    #[default]
+    None,
+    File(usize, Mark),
+    Escaped(usize, usize),
+}
+
 impl Fragment {
     pub fn marks(&self, range: Range<usize>) -> Range<Mark> {
         match &self.origin {
             Origin::File(mark) => {
                 let [start, end] = [range.start, range.end].map(|offset| self.text.floor_char_boundary(offset));
-                let first = mark.after(&self.text[..start]);
+                let first = match self.progress.get() {
+                    Progress::File(offset, reached) if offset <= start => reached.after(&self.text[offset..start]),
+                    _ => mark.after(&self.text[..start]),
+                };
+                self.progress.set(Progress::File(start, first));
                 first..first.after(&self.text[start..end])
             }
             Origin::Part(parent, start) => parent.marks(start + range.start..start + range.end),
             Origin::Escaped(parent, start) => {
-                let escaped = |offset| start + escaped_length(&parent.text[*start..], offset);
-                parent.marks(escaped(range.start)..escaped(range.end))
+                let skip = |from: usize, decoded| {
+                    from + escaped_length(parent.text.as_bytes().get(from..).unwrap_or_default(), decoded)
+                };
+                let first = match self.progress.get() {
+                    Progress::Escaped(offset, reached) if offset <= range.start => skip(reached, range.start - offset),
+                    _ => skip(*start, range.start),
+                };
+                self.progress.set(Progress::Escaped(range.start, first));
+                parent.marks(first..skip(first, range.len()))
             }
             Origin::Derived(parent, whole) => parent.marks(whole.clone()),
         }
@@ -62,16 +82,19 @@ impl Fragment {
 }
 
 /// How many bytes of a JSON string's content give `decoded` bytes of text.
-fn escaped_length(content: &str, decoded: usize) -> usize {
+fn escaped_length(content: &[u8], decoded: usize) -> usize {
     let (mut read, mut written) = (0, 0);
     while written < decoded {
-        let (length, yields) = match &content.as_bytes()[read.min(content.len())..] {
+        let (length, yields) = match &content[read.min(content.len())..] {
             [] | [b'"', ..] => break,
-            [b'\\', b'u', ..] => match content.get(read + 2..read + 6).map(|hex| u32::from_str_radix(hex, 16)) {
-                // Each half of a surrogate pair gives half of four bytes.
-                Some(Ok(unit)) => (6, char::from_u32(unit).map_or(2, char::len_utf8)),
-                _ => break,
-            },
+            [b'\\', b'u', ..] => {
+                match content.get(read + 2..read + 6).map(|hex| u32::from_str_radix(&String::from_utf8_lossy(hex), 16))
+                {
+                    // Each half of a surrogate pair gives half of four bytes.
+                    Some(Ok(unit)) => (6, char::from_u32(unit).map_or(2, char::len_utf8)),
+                    _ => break,
+                }
+            }
             [b'\\', ..] => (2, 1),
             _ => (1, 1),
         };

@@ -1,5 +1,9 @@
 //! Tests that run the binary as a user would. One test program, so that it links once.
 
+mod captures;
+mod captures_properties;
+mod captures_rules;
+mod captures_untidy;
 mod manual;
 mod report;
 mod support;

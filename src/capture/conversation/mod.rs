@@ -71,6 +71,10 @@ pub struct Conversation {
     pub summary: ConversationSummary,
     pub unknowns: Unknowns,
     pub pending: pairing::Pending,
+    /// A message was lost, or so much of one that it cannot be paired.
+    has_gap: bool,
+    /// It leads to the metadata of an OAuth protected resource, which beside MCP traffic is an MCP server.
+    is_protected: bool,
     in_force: era::InForce,
     client_lane: Option<Lane>,
     opening: Option<Opening>,
@@ -101,7 +105,7 @@ pub struct Unknowns {
 impl Conversation {
     /// Both sides were recorded and nothing was lost between, so what is absent did not happen.
     pub fn is_complete(&self) -> bool {
-        self.has_client && self.has_server && self.unknowns.cut_messages + self.unknowns.missing_bodies == 0
+        self.has_client && self.has_server && !self.has_gap && self.unknowns.missing_bodies == 0
     }
 }
 

@@ -63,9 +63,17 @@ impl Message {
     pub(super) fn looks_like_mcp(&self) -> bool {
         let is_date = |version: Cow<str>| version.len() == revision::MODERN.len() && version.split('-').count() == 3;
         let content = self.params().or(self.result());
-        let is_refusal = self.error().is_some_and(|error| error.at(&["data", "supported"]).is_some());
+        let is_modern = || match self.kind {
+            Kind::Response => {
+                self.meta(meta::SERVER_INFO).is_some()
+                    || self.method_by_shape() == Some(method::DISCOVER)
+                    || self.result_type().is_some_and(|kind| matches!(&*kind, meta::COMPLETE | meta::INPUT_REQUIRED))
+                    || (self.looks_modern() && self.json().at(&["error", "data", "supported"]).is_some())
+            }
+            _ => self.looks_modern(),
+        };
         method::is_distinctive(&self.method)
-            || (self.looks_modern() && (self.error().is_none() || is_refusal))
+            || is_modern()
             || content.and_then(|content| content.text("protocolVersion")).is_some_and(is_date)
             || self.result().is_some_and(|result| result.each("tools").any(|tool| tool.get("inputSchema").is_some()))
             || self.has_tool_content()

@@ -46,10 +46,15 @@ impl<'o> Tracker<'o> {
             Item::Http { http, has_sent } => conversation.end_exchange(&http, has_sent, observer),
             Item::Authorization(http) => {
                 conversation.is_mcp |= http.has_mcp_header();
+                conversation.is_protected |=
+                    http.metadata().is_some_and(|own| own.get("authorization_servers").is_some());
                 observer.authorization(conversation, &http);
             }
             Item::Stray { spot, certain } => observer.stray(conversation, &spot, certain),
-            Item::Gap => conversation.unknowns.cut_messages += 1,
+            Item::Gap => {
+                conversation.has_gap = true;
+                conversation.unknowns.cut_messages += 1;
+            }
             Item::Exit(spot) => conversation.give_up(|_| true, Silence::Exited, Some(&spot), observer),
             Item::Timeout(id, spot) => {
                 conversation.give_up(|request| request.id == Some(id), Silence::TimedOut, Some(&spot), observer)
@@ -89,6 +94,7 @@ impl<'o> Tracker<'o> {
         let known: HashSet<_> = known.map(|conversation| conversation.server_label).collect();
         for conversation in &mut self.conversations {
             conversation.is_mcp |= conversation.is_http && known.contains(&conversation.server_label);
+            conversation.is_mcp |= conversation.is_protected && !known.is_empty();
             conversation.close();
         }
         self.conversations
@@ -153,6 +159,7 @@ impl Conversation {
             self.is_mcp || message.looks_like_mcp() || message.http.as_deref().is_some_and(Http::has_mcp_header);
         self.has_client |= message.sender == Some(Side::Client);
         self.has_server |= message.sender == Some(Side::Server);
+        self.has_gap |= !message.is_whole && message.id.is_none() && message.kind != Kind::Notification;
         if message.http.is_some() {
             self.mark_http();
         }

@@ -3,6 +3,7 @@
 mod tape;
 
 use std::borrow::Cow;
+use std::cell::Cell;
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::ops::Range;
 use std::rc::Rc;
@@ -11,7 +12,7 @@ use serde::Deserializer;
 use tape::Slot;
 pub use tape::{Detail, Tape, extent};
 
-use super::place::{Origin, Spot};
+use super::place::{Origin, Progress, Spot};
 
 /// A piece of a capture: a record, a line, or a body decoded from a string.
 #[derive(Debug)]
@@ -20,18 +21,23 @@ pub struct Fragment {
     pub origin: Origin,
     /// Empty unless the text is JSON.
     pub tape: Tape,
+    pub(super) progress: Cell<Progress>,
 }
 
 impl Fragment {
+    pub fn new(text: String, origin: Origin, tape: Tape) -> Rc<Self> {
+        Rc::new(Self { text, origin, tape, progress: Cell::default() })
+    }
+
     pub fn plain(text: String, origin: Origin) -> Rc<Self> {
-        Rc::new(Self { text, origin, tape: Tape::default() })
+        Self::new(text, origin, Tape::default())
     }
 
     /// Parses the text if it opens like an object or an array.
     pub fn parse(text: String, origin: Origin) -> Rc<Self> {
         let is_json = text.trim_ascii_start().starts_with(['{', '[']);
         let tape = if is_json { Tape::parse(&text, Detail::Full) } else { Tape::default() };
-        Rc::new(Self { text, origin, tape })
+        Self::new(text, origin, tape)
     }
 
     /// A part of this text, parsed on its own.

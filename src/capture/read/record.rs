@@ -78,7 +78,9 @@ impl Record {
             }
         }
         if is_http || has_http_details {
-            envelope.http = Some(Rc::new(http_details(json)));
+            envelope.point(|| json.get("response_status").map(|_| Direction::From(Side::Client)));
+            envelope.http =
+                Some(Rc::new(http_details(json, envelope.direction == Some(Direction::From(Side::Server)))));
         }
         Self { envelope, is_http: is_http || has_http_details }
     }
@@ -90,6 +92,13 @@ impl Record {
         let response = json.get("response");
         self.envelope.exchange = response.map(|_| sink.next_exchange());
         let envelope = &self.envelope;
+        let end_exchange =
+            |sink: &mut Sink| envelope.http.iter().for_each(|http| sink.exchange(&envelope.channel, http.clone()));
+        // A record of one direction has only headers to show; ending its exchange later would abandon its request.
+        let is_whole_exchange = self.is_http && json.get("response_status").is_some();
+        if self.is_http && !is_whole_exchange && json.get("headers").is_some() {
+            end_exchange(sink);
+        }
         let mut members =
             json.children().filter(|member| member.is_object() || member.is_array() || member.is_string());
         let mut found = members.any(|member| match &*member.key() {
@@ -99,6 +108,9 @@ impl Record {
         });
         if let Some(response) = response {
             found |= payload(response, &if found { envelope.answered() } else { envelope.clone() }, sink);
+        }
+        if is_whole_exchange {
+            end_exchange(sink);
         }
         if !found && (envelope.is_truncated || !json.is_whole()) {
             sink.emit(&envelope.channel, Event::Gap);
@@ -154,7 +166,7 @@ fn name_of(value: Json) -> String {
 }
 
 /// The status and headers that a record keeps beside its message.
-fn http_details(json: Json) -> Http {
+fn http_details(json: Json, is_response: bool) -> Http {
     let mut http = Http::at(json.spot());
     har::set_status(&mut http, json.get("response_status").or(json.get("status")));
     let mirrored = [
@@ -162,7 +174,10 @@ fn http_details(json: Json) -> Http {
         ("mcp_method", header::METHOD),
         ("mcp_name", header::NAME),
     ];
-    http.request = har::headers(json.get("headers"));
+    *if is_response { &mut http.response } else { &mut http.request } = har::headers(json.get("headers"));
+    if let Some((verb, name)) = json.get("http_method").zip(json.text("http_method").filter(|name| name != "POST")) {
+        (http.verb, http.place) = (name.into_owned(), verb.spot());
+    }
     for (key, name) in mirrored {
         if let Some((field, value)) = json.get(key).zip(json.text(key).filter(|value| !value.is_empty())) {
             http.request.list.push(Header::new(name, &value, field.spot()));

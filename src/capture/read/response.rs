@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use super::sink::{Envelope, Format, Sink};
 use super::sse;
-use crate::capture::event::{Channel, Event};
+use crate::capture::event::Channel;
 use crate::capture::http::{Header, Http, Recorded};
 use crate::capture::json::Fragment;
 use crate::capture::place::Spot;
@@ -86,7 +86,7 @@ impl Responses {
 
 fn announce(http: Rc<Http>, sink: &mut Sink) {
     sink.count(Format::Responses);
-    sink.emit(&Channel::default(), Event::Http { http, sent: Vec::new(), received: Vec::new() });
+    sink.exchange(&Channel::default(), http);
 }
 
 fn status_of(line: &str) -> Option<u16> {

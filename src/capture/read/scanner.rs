@@ -129,7 +129,7 @@ impl<'r> Scanner<'r> {
                 self.skip_line();
             }
         }
-        Ok(Rc::new(Fragment { text, origin, tape }))
+        Ok(Fragment::new(text, origin, tape))
     }
 
     /// Tells an indented value from a line that was cut off.

@@ -153,6 +153,11 @@ impl<'e> Sink<'e> {
         found
     }
 
+    /// An HTTP exchange whose messages are passed on apart from it.
+    pub fn exchange(&mut self, channel: &Channel, http: Rc<Http>) {
+        self.emit(channel, Event::Http { http, sent: Vec::new(), received: Vec::new() });
+    }
+
     /// Output that is not a message. It may hold anything, so none of it is shown.
     pub fn stray(&mut self, channel: &Channel, spot: &Spot, certain: bool) {
         self.emit(channel, Event::Stray { spot: spot.shown_as("(text that is not a JSON-RPC message)"), certain });

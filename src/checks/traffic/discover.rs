@@ -12,9 +12,9 @@ pub fn is_refused(step: &Step) -> bool {
         return false;
     };
     let is_modern = step.message.error_code().is_some_and(|number| code::MODERN.contains(&number));
-    let names_versions = error.at(&["data", "supported"]).is_some();
+    let is_draft = step.message.error_code() == Some(code::DRAFT_UNSUPPORTED_VERSION) && error.get("data").is_some();
     let is_turned_away = step.message.http.as_ref().is_some_and(|http| http.was_turned_away());
-    is_sound(request) && !is_modern && !names_versions && !is_turned_away
+    is_sound(request) && !is_modern && !is_draft && !is_turned_away
 }
 
 fn is_sound(request: &Message) -> bool {

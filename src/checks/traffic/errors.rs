@@ -7,13 +7,14 @@ use crate::capture::{Kind, Message, Step};
 use crate::protocol::{Side, code, meta, method};
 
 const RULE: &str = "wrong-error-response";
+const UNSUPPORTED: &str = "an unsupported version";
 
 pub fn check(step: &Step, server: &Server, report: &mut Report) {
     let response = step.message;
     if response.kind != Kind::Response || response.sender == Some(Side::Client) || server.is_legacy_only() {
         return;
     }
-    let due = step
+    let mut due = step
         .request
         .filter(|request| !request.in_batch)
         .map(|request| refusals_due(request, server))
@@ -35,6 +36,16 @@ pub fn check(step: &Step, server: &Server, report: &mut Report) {
     if is_turned_away || retired(step, server).is_some() {
         return;
     }
+    // An error's own data can show what it is about.
+    let shown_by_data = [
+        ("supported", code::UNSUPPORTED_VERSION, UNSUPPORTED),
+        ("requiredCapabilities", code::MISSING_CAPABILITY, "a missing capability"),
+    ];
+    for (key, expected, cause) in shown_by_data {
+        let is_shown = response.json().at(&["error", "data", key]).is_some()
+            && (expected != code::UNSUPPORTED_VERSION || response.json().at(&["error", "data", "requested"]).is_some());
+        due.extend(is_shown.then_some((expected, cause)));
+    }
     let is_unknown_method = number == code::METHOD_NOT_FOUND;
     if code::RESERVED.contains(&number) && !code::MODERN.contains(&number) {
         let text = format!("the error code {number} is reserved for the specification, which does not define it");
@@ -42,7 +53,7 @@ pub fn check(step: &Step, server: &Server, report: &mut Report) {
     } else if let Some((expected, cause)) =
         due.first().filter(|_| !is_unknown_method && due.iter().all(|(own, _)| *own != number))
     {
-        let text = format!("the server refuses a request with {cause} with {number}, not {expected}");
+        let text = format!("a request with {cause} gets error {number}, not {expected}");
         report.add(Fault::of(step, RULE, text, member.spot()));
     }
     let expected = match number {
@@ -75,7 +86,7 @@ fn refusals_due(request: &Message, server: &Server) -> Vec<(i64, &'static str)> 
     if request.meta(meta::PROTOCOL_VERSION).is_some()
         && request.version.as_deref().and_then(|own| server.list_without(own)).is_some()
     {
-        due.push((code::UNSUPPORTED_VERSION, "an unsupported version"));
+        due.push((code::UNSUPPORTED_VERSION, UNSUPPORTED));
     }
     due
 }

@@ -1,160 +1,174 @@
 //! Compares answers with earlier ones: `nondeterministic-tool-order`, `stateful-response` and `cache-scope`.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashMap;
 
-use super::{Check, Fault, Report};
-use crate::capture::{Json, Message, Spot, Step, digest};
+use super::{Check, Fault, Need, Report};
+use crate::capture::{Conversation, Json, Message, Spot, Step, digest};
 use crate::protocol::{meta, method};
 
-/// Past this many remembered answers, comparing starts afresh.
+/// Past either, comparing starts afresh.
 const MAX_ANSWERS: usize = 1024;
 const MAX_ANSWER_BYTES: usize = 16 << 20;
-/// Past this many, differences are no longer counted.
-const MAX_DIFFERENCES: usize = 1024;
 
 #[derive(Default)]
 pub struct Lists {
-    /// By a digest of what makes two answers comparable.
-    answers: HashMap<u64, Answer>,
-    answer_bytes: usize,
-    /// Each stands unless its server announces that kind of change somewhere in the capture: events on a stream have
-    /// no times, so it cannot be told whether one fell between two answers.
-    differences: Vec<(u64, Fault)>,
-    announced: HashSet<u64>,
+    answers: HashMap<(Purpose, u64), Answer>,
+    largest_answer: usize,
 }
 
+/// Each keeps the latest answer for a digest of what makes two comparable.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+enum Purpose {
+    Order,
+    PageBefore,
+    SameIdentity,
+    AnyIdentity,
+}
+
+#[derive(Clone)]
 struct Answer {
     spot: Spot,
     conversation: usize,
+    /// Stands for the server and the method.
+    source: u64,
+    /// Stands for the credentials, if they are known.
     identity: Option<u64>,
     content: u64,
     order: u64,
     is_public: Option<bool>,
 }
 
+/// The member of a method's result that holds its items, and the notification that announces a change to them.
+fn kind_of(name: &str) -> Option<(&'static str, &'static str)> {
+    Some(match name {
+        method::TOOLS_LIST => ("tools", method::TOOLS_CHANGED),
+        method::PROMPTS_LIST => ("prompts", method::PROMPTS_CHANGED),
+        method::RESOURCES_LIST => ("resources", method::RESOURCES_CHANGED),
+        method::TEMPLATES_LIST => ("resourceTemplates", method::RESOURCES_CHANGED),
+        method::RESOURCES_READ => ("contents", method::RESOURCE_UPDATED),
+        _ => return None,
+    })
+}
+
+/// Events on a stream have no times, so an announcement anywhere in the capture excuses a difference.
+fn announcement(conversation: &Conversation, name: &str) -> u64 {
+    digest((conversation.server_label, name))
+}
+
 impl Check for Lists {
     fn message(&mut self, step: &Step, report: &mut Report) {
         let (message, conversation) = (step.message, step.conversation);
-        let change = |name: &str| digest((conversation.server_label, name));
-        if method::CHANGES.contains(&step.method) {
-            self.announced.insert(change(step.method));
+        let is_unheard =
+            step.method == method::LISTEN && message.http.as_ref().is_some_and(|http| !http.has_response_body());
+        for name in method::CHANGES.iter().filter(|name| is_unheard || **name == step.method) {
+            report.establish(announcement(conversation, name));
         }
-        let (key, announcement) = match step.method {
-            method::TOOLS_LIST => ("tools", method::TOOLS_CHANGED),
-            method::PROMPTS_LIST => ("prompts", method::PROMPTS_CHANGED),
-            method::RESOURCES_LIST => ("resources", method::RESOURCES_CHANGED),
-            method::TEMPLATES_LIST => ("resourceTemplates", method::RESOURCES_CHANGED),
-            method::RESOURCES_READ => ("contents", method::RESOURCE_UPDATED),
-            _ => return,
-        };
-        let Some((result, items)) =
-            message.result().filter(|_| message.is_whole).and_then(|result| Some((result, result.get(key)?)))
-        else {
+        let Some((key, change)) = kind_of(step.method).filter(|_| message.is_whole) else { return };
+        let Some((result, items)) = message.result().and_then(|result| Some((result, result.get(key)?))) else {
             return;
         };
-        let is_list = step.method != method::RESOURCES_READ;
         let request = step.request.filter(|request| request.is_whole);
-        let identity = request.and_then(|request| request.http.as_ref()).map_or(Some(0), |http| http.identity());
-        if !is_list && (!conversation.is_http || request.is_none_or(Message::is_retry)) {
+        if step.method == method::RESOURCES_READ && (!conversation.is_http || request.is_none_or(Message::is_retry)) {
             return;
         }
-        let scope = result
-            .get(meta::CACHE_SCOPE)
-            .filter(|scope| message.is_modern() && (scope.is("public") || scope.is("private")));
-        // A resource's size and date change with its content, which is legal.
-        let item = |item: Json| if key == "resources" { item.get("uri").unwrap_or(item) } else { item }.fingerprint();
-        let answer = || Answer {
-            spot: items.spot(),
-            conversation: conversation.index,
-            identity,
-            content: 0,
-            order: 0,
-            is_public: scope.map(|scope| scope.is("public")),
-        };
-        let prints: Vec<_> = items.children().map(item).collect();
-        let (content, order) = (prints.iter().copied().fold(0, u64::wrapping_add), digest(&prints));
-        let answer = || Answer { content, order, ..answer() };
-
-        let cursor = request.and_then(|request| request.param("cursor").or(request.target())).map(Json::fingerprint);
-        let list = digest((conversation.server_label, &conversation.summary.server, step.method, message.is_modern()));
-        // Outside HTTP and the probe, only its own name says that two connections reach the same program.
-        let is_comparable = conversation.is_http || conversation.is_probe || conversation.summary.server.is_some();
-        let list = digest((list, if is_comparable { None } else { Some(conversation.index) }));
-        let capabilities = request.and_then(|request| request.meta(meta::CLIENT_CAPABILITIES)).map(Json::fingerprint);
-        self.make_room(message.json().raw().len());
-
-        if key == "tools"
-            && let Some(earlier) = self.answers.insert(digest(("order", list, content)), answer())
-            && earlier.order != order
-        {
-            let fault = Fault::of(
-                step,
-                "nondeterministic-tool-order",
-                "`tools/list` gives the same tools in two orders",
-                items.spot(),
-            );
-            report.add(fault.because(earlier.spot, "the earlier order"));
+        self.largest_answer = self.largest_answer.max(result.raw().len());
+        if self.answers.len() > (MAX_ANSWER_BYTES / self.largest_answer).clamp(8, MAX_ANSWERS) {
+            self.answers.clear();
         }
-        if !message.is_modern() || request.is_none() {
-            return;
+        let answer = Answer::of(step, result, items);
+        if step.method == method::TOOLS_LIST {
+            self.order(step, items, &answer, report);
         }
-        let first_page = self.answers.get(&digest(("page", list, identity, cursor))).filter(|_| cursor.is_some());
-        if let Some((scope, page)) =
-            scope.zip(first_page).filter(|(scope, page)| page.is_public == Some(!scope.is("public")))
-        {
-            let text = format!("`cacheScope` differs between the pages of `{}`", step.method);
-            report
-                .add(Fault::of(step, "cache-scope", text, scope.spot()).because(page.spot.clone(), "the page before"));
-        }
-        if let Some(next) = result.get("nextCursor") {
-            self.answers.insert(digest(("page", list, identity, Some(next.fingerprint()))), answer());
-        }
-        if identity.is_none() {
-            return;
-        }
-        let question = digest((list, cursor, capabilities));
-        let own = self.answers.insert(digest(("own", question, identity)), answer());
-        let anyones = self.answers.insert(digest(("any", question)), answer());
-        let difference = match (own, anyones) {
-            // Over HTTP every request is a connection of its own.
-            (Some(own), _) if own.content != content => {
-                (is_list && (conversation.is_http || own.conversation != conversation.index)).then(|| {
-                    let text = format!(
-                        "`{}` differs between connections of one identity, with no change announced",
-                        step.method
-                    );
-                    Fault::of(step, "stateful-response", text, items.spot()).because(own.spot, "the earlier answer")
-                })
+        if let Some(request) = request.filter(|_| message.is_modern()) {
+            self.pages(step, request, result, &answer, report);
+            if let Some(fault) = self.difference(step, request, &answer) {
+                report.add(fault.needing(Need::Unless(announcement(conversation, change))));
             }
-            (_, Some(other))
-                if other.content != content
-                    && other.identity != identity
-                    && [other.is_public, answer().is_public].contains(&Some(true)) =>
-            {
-                let text = format!("the result of `{}` is `public`, but differs between credentials", step.method);
-                Some(
-                    Fault::of(step, "cache-scope", text, scope.unwrap_or(items).spot())
-                        .because(other.spot, "the answer to other credentials"),
-                )
-            }
-            _ => None,
-        };
-        if self.differences.len() < MAX_DIFFERENCES {
-            self.differences.extend(difference.map(|fault| (change(announcement), fault)));
         }
     }
+}
 
-    fn finish(&mut self, report: &mut Report) {
-        let unannounced = self.differences.drain(..).filter(|(change, _)| !self.announced.contains(change));
-        unannounced.for_each(|(_, fault)| report.add(fault));
+impl Answer {
+    fn of(step: &Step, result: Json, items: Json) -> Self {
+        let conversation = step.conversation;
+        // Outside HTTP and the probe, only its own name says that two connections reach the same program.
+        let is_known = conversation.is_http || conversation.is_probe;
+        let program = (!is_known).then(|| conversation.summary.server.as_ref().ok_or(conversation.index));
+        // A listed resource's size and date change with its content, which is legal.
+        let is_resource = step.method == method::RESOURCES_LIST;
+        let content =
+            items.children().map(|item| item.get("uri").filter(|_| is_resource).unwrap_or(item).fingerprint());
+        let scope = result.text(meta::CACHE_SCOPE).filter(|scope| matches!(&**scope, "public" | "private"));
+        Self {
+            spot: items.spot(),
+            conversation: conversation.index,
+            source: digest((conversation.server_label, program, step.method)),
+            identity: step.request.and_then(|request| request.http.as_ref()).map_or(Some(0), |http| http.identity()),
+            content: content.fold(0, u64::wrapping_add),
+            order: 0,
+            is_public: scope.map(|scope| scope == "public"),
+        }
     }
 }
 
 impl Lists {
-    fn make_room(&mut self, bytes: usize) {
-        self.answer_bytes = self.answer_bytes.max(bytes);
-        if self.answers.len() > MAX_ANSWERS.min(MAX_ANSWER_BYTES / self.answer_bytes).max(8) {
-            self.answers.clear();
+    fn swap(&mut self, purpose: Purpose, key: u64, answer: &Answer) -> Option<Answer> {
+        self.answers.insert((purpose, key), answer.clone())
+    }
+
+    fn order(&mut self, step: &Step, tools: Json, answer: &Answer, report: &mut Report) {
+        let names: Vec<_> = tools.children().map(|tool| digest(tool.text("name"))).collect();
+        let answer = Answer { order: digest(&names), ..answer.clone() };
+        let same_tools =
+            digest((answer.source, step.message.is_modern(), names.into_iter().fold(0, u64::wrapping_add)));
+        if let Some(earlier) = self.swap(Purpose::Order, same_tools, &answer).filter(|own| own.order != answer.order) {
+            let fault = Fault::of(
+                step,
+                "nondeterministic-tool-order",
+                "`tools/list` gives the same tools in two orders",
+                answer.spot,
+            );
+            report.add(fault.because(earlier.spot, "the earlier order"));
         }
+    }
+
+    fn pages(&mut self, step: &Step, request: &Message, result: Json, answer: &Answer, report: &mut Report) {
+        let key = |cursor: Json| digest((answer.source, answer.identity, cursor.fingerprint()));
+        let before = request.param("cursor").and_then(|cursor| self.answers.get(&(Purpose::PageBefore, key(cursor))));
+        let differs = |before: &&Answer| before.is_public.zip(answer.is_public).is_some_and(|(then, now)| then != now);
+        if let Some((before, scope)) = before.filter(differs).zip(result.get(meta::CACHE_SCOPE)) {
+            let text = format!("`cacheScope` differs between the pages of `{}`", step.method);
+            report.add(
+                Fault::of(step, "cache-scope", text, scope.spot()).because(before.spot.clone(), "the page before"),
+            );
+        }
+        if let Some(next) = result.get("nextCursor") {
+            self.swap(Purpose::PageBefore, key(next), answer);
+        }
+    }
+
+    fn difference(&mut self, step: &Step, request: &Message, answer: &Answer) -> Option<Fault> {
+        let inputs = [request.param("cursor"), request.target(), request.meta(meta::CLIENT_CAPABILITIES)];
+        let question = digest((answer.source, inputs.map(|input| input.map(Json::fingerprint))));
+        let differs = |earlier: &Answer| earlier.content != answer.content;
+        let own = self.swap(Purpose::SameIdentity, digest((question, answer.identity?)), answer).filter(differs);
+        let anyones = self.swap(Purpose::AnyIdentity, question, answer).filter(differs);
+        if let Some(own) = own {
+            // Over HTTP every request is a connection of its own.
+            let is_elsewhere = step.conversation.is_http || own.conversation != answer.conversation;
+            let text =
+                format!("`{}` differs between connections of one identity, with no change announced", step.method);
+            let fault =
+                Fault::of(step, "stateful-response", text, answer.spot.clone()).because(own.spot, "the earlier answer");
+            return (is_elsewhere && step.method != method::RESOURCES_READ).then_some(fault);
+        }
+        let other = anyones.filter(|other| {
+            other.identity != answer.identity && [other.is_public, answer.is_public].contains(&Some(true))
+        })?;
+        let text = format!("the result of `{}` is `public`, but differs between credentials", step.method);
+        Some(
+            Fault::of(step, "cache-scope", text, answer.spot.clone())
+                .because(other.spot, "the answer to other credentials"),
+        )
     }
 }

@@ -40,7 +40,7 @@ pub fn check(step: &Step, _: &Server, report: &mut Report) {
                 report.add(fault("has a prefix that is not labels separated by dots"))
             }
             Some(prefix) if matches!(prefix.split('.').nth(1), Some("mcp" | "modelcontextprotocol")) => {
-                report.add(fault("has a prefix that is reserved for MCP").as_warning());
+                report.add(fault("has a prefix that is reserved for MCP").only_a_warning());
             }
             None if is_extension => report.add(fault("has no prefix")),
             _ => {}

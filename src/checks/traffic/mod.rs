@@ -62,7 +62,6 @@ type MessageCheck = fn(&Step, &Server, &mut Report);
 /// A check that remembers earlier steps.
 trait Check {
     fn message(&mut self, step: &Step, report: &mut Report);
-    fn finish(&mut self, _report: &mut Report) {}
 }
 
 /// Reads and judges one capture.
@@ -80,7 +79,7 @@ pub fn check(name: &str, input: &mut dyn Read, compat: Compat) -> Outcome {
         ],
     };
     let capture = capture::read(name, input, &mut judge);
-    judge.checks.iter_mut().for_each(|check| check.finish(&mut judge.report));
+
     summary::conclude(name, capture, judge.report, &judge.servers, compat)
 }
 

@@ -3,7 +3,7 @@
 use std::collections::{HashMap, HashSet, VecDeque};
 
 use super::capabilities::questions;
-use super::{Check, Fault, Need, Report, Server};
+use super::{Check, Fault, Report, Server};
 use crate::capture::{Id, Json, Kind, Message, Node, Step, digest, mask};
 use crate::protocol::{meta, method};
 
@@ -67,8 +67,11 @@ fn arguments_of(request: &Message) -> u64 {
 impl Check for Retries {
     fn message(&mut self, step: &Step, report: &mut Report) {
         let message = step.message;
-        if !message.is_modern() || !message.is_whole {
+        if !message.is_modern() {
             return;
+        }
+        if !message.is_whole {
+            return self.forget(step, step.request.unwrap_or(message));
         }
         if let Some(((result, _), request)) = input_required(step).zip(step.request.filter(|request| request.is_whole))
         {
@@ -87,6 +90,22 @@ impl Check for Retries {
             && let Some(open) = self.open.get_mut(&step.conversation.index)
         {
             retry(step, open, report);
+        }
+        if message.kind == Kind::Request
+            && message.http.as_ref().is_some_and(|http| http.verb == "POST" && !http.has_response_body())
+        {
+            self.forget(step, message);
+        }
+    }
+}
+
+impl Retries {
+    /// A question that was not recorded may have replaced the open ones.
+    fn forget(&mut self, step: &Step, request: &Message) {
+        if let Some(open) =
+            self.open.get_mut(&step.conversation.index).filter(|_| method::MULTI_ROUND.contains(&&*request.method))
+        {
+            open.retain(|own| request.is_whole && own.target != target_of(request));
         }
     }
 }
@@ -125,12 +144,12 @@ fn retry(step: &Step, open: &mut VecDeque<Question>, report: &mut Report) {
         (_, None) => Some(("a retry drops `requestState`", message.spot())),
     };
     if let Some((text, spot)) = flaw {
-        report.add(fault(text, spot, &question).needing(Need::Complete));
+        report.add(fault(text, spot, &question));
     }
     let answers = message.param(meta::INPUT_RESPONSES);
     let answered: HashSet<_> = answers.into_iter().flat_map(Json::children).map(Json::key).collect();
     if asked.each(meta::INPUT_REQUESTS).any(|own| !answered.contains(&own.key())) {
         let spot = answers.map_or_else(|| message.spot(), Json::spot);
-        report.add(fault("a retry leaves a question unanswered", spot, &question).as_warning().needing(Need::Complete));
+        report.add(fault("a retry leaves a question unanswered", spot, &question).only_a_warning());
     }
 }

@@ -83,7 +83,8 @@ impl Flows {
             if *first != issuer.name && !self.registered.contains(&digest((&*id, &issuer.name))) {
                 let reuse = fault("oauth-credential-reuse", "one client id is presented to two issuers", http.spot());
                 // An id that was set up by hand may have been chosen at both.
-                let reuse = if self.registered.contains(&digest((&*id, &*first))) { reuse } else { reuse.as_warning() };
+                let reuse =
+                    if self.registered.contains(&digest((&*id, &*first))) { reuse } else { reuse.only_a_warning() };
                 faults.push(reuse.because(spot.clone(), "its use with the first issuer"));
             }
         }

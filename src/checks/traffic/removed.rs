@@ -26,7 +26,10 @@ pub fn triggers(step: &Step, _: &Server, report: &mut Report) {
         if message.kind != Kind::Response {
             // The notification that ends a handshake is part of the same cause.
             if name != method::INITIALIZED || !step.conversation.summary.methods.contains(method::INITIALIZE) {
-                report.add(Fault::of(step, &rule.name, format!("{} sends `{name}`", sender(step)), message.spot()));
+                let text = message
+                    .sender
+                    .map_or_else(|| format!("`{name}` is sent"), |_| format!("{} sends `{name}`", sender(step)));
+                report.add(Fault::of(step, &rule.name, text, message.spot()));
             }
         } else if is_served && (rule.group == Group::Deprecated || message.sender == Some(Side::Server)) {
             report.add(Fault::of(step, &rule.name, format!("{} answers `{name}`", sender(step)), message.spot()));

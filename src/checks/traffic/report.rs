@@ -1,8 +1,8 @@
 //! Collects faults, as one finding for each conversation and cause.
 
 use std::borrow::Cow;
-use std::collections::HashMap;
 use std::collections::hash_map::Entry;
+use std::collections::{HashMap, HashSet};
 
 use crate::capture::{Conversation, Kind, Spot, Step, digest};
 use crate::diagnostic::{Finding, Origin, Severity};
@@ -36,6 +36,8 @@ pub enum Need {
     Modern,
     /// The file is a copy of the server's output.
     Verbatim,
+    /// Nothing calls [`Report::establish`] with this key.
+    Unless(u64),
 }
 
 impl Fault {
@@ -87,7 +89,7 @@ impl Fault {
         Self { related: Some((spot, label)), ..self }
     }
 
-    pub fn as_warning(self) -> Self {
+    pub fn only_a_warning(self) -> Self {
         Self { severity: Some(Severity::Warning), ..self }
     }
 
@@ -109,11 +111,16 @@ pub struct Report {
     path: String,
     causes: HashMap<u64, usize>,
     pub drafts: Vec<Draft>,
+    pub established: HashSet<u64>,
 }
 
 impl Report {
     pub fn new(path: &str) -> Self {
-        Self { path: path.to_owned(), causes: HashMap::new(), drafts: Vec::new() }
+        Self { path: path.to_owned(), causes: HashMap::new(), drafts: Vec::new(), established: HashSet::new() }
+    }
+
+    pub fn establish(&mut self, fact: u64) {
+        self.established.insert(fact);
     }
 
     pub fn add(&mut self, fault: Fault) {

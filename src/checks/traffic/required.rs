@@ -34,7 +34,7 @@ pub fn request(step: &Step, _: &Server, report: &mut Report) {
 
 pub fn result(step: &Step, server: &Server, report: &mut Report) {
     let message = step.message;
-    let Some(result) = message.result().filter(|_| message.sender != Some(Side::Client)) else { return };
+    let Some(result) = message.result().filter(|_| message.sender == Some(Side::Server)) else { return };
     let (member, kind) = (result.get(meta::RESULT_TYPE), message.result_type());
     match (member, kind.as_deref()) {
         (None, _) => report.add(Fault::of(step, "missing-result-type", "a result has no `resultType`", result.spot())),

@@ -48,9 +48,7 @@ pub fn retired(step: &Step, server: &Server) -> Option<i64> {
                 step.request.is_some_and(|request| request.is_modern() && !headers::flaws(request, server).is_empty());
             !is_about_access && (has_cause || (says(&["header"]) && says(&["match", "mcp-"])))
         }
-        code::DRAFT_MISSING_CAPABILITY => {
-            has("requiredCapabilities") || says(&["client capabilit", "required capabilit", "missing capabilit"])
-        }
+        code::DRAFT_MISSING_CAPABILITY => has("requiredCapabilities") || (says(&["capabilit"]) && !is_about_access),
         code::DRAFT_UNSUPPORTED_VERSION => has("supported") || says(&["protocol version", "unsupported version"]),
         _ => false,
     };

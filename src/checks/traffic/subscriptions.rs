@@ -53,6 +53,11 @@ impl Check for Subscriptions {
                 message.param("requestId").into_iter().for_each(|id| set(open, Id::of(id), State::Cancelled(None)));
             }
             (Kind::Notification, ..) if concerns && message.is_whole => notification(step, open, filter(), report),
+            (Kind::Notification, method::ACKNOWLEDGED, _) => {
+                // It was cut, so it may acknowledge any of them.
+                let requested = open.iter_mut().filter(|own| matches!(own.state, State::Requested));
+                requested.for_each(|own| own.state = State::Acknowledged);
+            }
             (kind, _, Some(id)) => {
                 for subscription in open {
                     match (&subscription.state, kind) {
@@ -121,6 +126,7 @@ fn notification(step: &Step, open: &mut VecDeque<Subscription>, filter: Option<N
             (subscription.state, subscription.filter) = (State::Acknowledged, filter);
         }
         (State::Requested, true) => subscription.state = State::Acknowledged,
+        (State::Requested, false) if step.request.is_some() => report.add(fault(BEFORE_ACKNOWLEDGEMENT)),
         (State::Requested, false) => report.add(fault(BEFORE_ACKNOWLEDGEMENT).needing(Need::Complete)),
         (State::Unknown(_), false) => report.add(unopened().needing(Need::Start)),
         (State::Closed, false) => report.add(unopened()),

@@ -1,6 +1,6 @@
 //! Settles which findings stand and how grave they are, once the whole capture is known.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use super::report::{Draft, Need, Report};
 use super::server::Server;
@@ -22,7 +22,7 @@ pub fn conclude(
         let Some(conversation) = capture.conversations.get(draft.conversation) else { continue };
         let server = servers.get(&conversation.server);
         if conversation.is_mcp
-            && is_met(draft.need, conversation, &capture)
+            && is_met(draft.need, conversation, &capture, &report.established)
             && !is_excused(&draft, conversation, server)
         {
             is_shown[draft.conversation] = true;
@@ -49,8 +49,9 @@ pub fn conclude(
     outcome
 }
 
-fn is_met(need: Need, conversation: &Conversation, capture: &Capture) -> bool {
+fn is_met(need: Need, conversation: &Conversation, capture: &Capture, established: &HashSet<u64>) -> bool {
     match need {
+        Need::Unless(fact) => !established.contains(&fact),
         Need::Nothing => true,
         Need::Complete => conversation.is_complete(),
         Need::Start => conversation.is_complete() && conversation.has_start,

@@ -1,0 +1,132 @@
+//! What was not recorded is unknown, not a fault; and what the probe sends is never one.
+
+use mcp_lint::diagnostic::Severity;
+use serde_json::{Value, json};
+
+use crate::captures::{lines, lint, request, result, rules, samples};
+
+fn recording(name: &str) -> String {
+    samples().into_iter().find(|(own, _)| own.ends_with(name)).unwrap().1
+}
+
+fn discovery(id: usize) -> [Value; 2] {
+    let content =
+        json!({ "supportedVersions": ["2026-07-28"], "capabilities": {}, "ttlMs": 0, "cacheScope": "public" });
+    [request(id, "server/discover", json!({})), result(id, content)]
+}
+
+fn handshake(id: usize) -> [Value; 2] {
+    let content = json!({ "protocolVersion": "2025-11-25", "capabilities": {} });
+    [
+        json!({ "jsonrpc": "2.0", "id": id, "method": "initialize", "params": content }),
+        json!({ "jsonrpc": "2.0", "id": id, "result": content }),
+    ]
+}
+
+#[test]
+fn any_stretch_of_a_clean_conversation_is_clean() {
+    let text = recording("modern-stdio.jsonl");
+    let all: Vec<_> = text.lines().collect();
+    for (start, end) in (0..all.len()).flat_map(|cut| [(cut, all.len()), (0, cut)]) {
+        assert_eq!(rules(&lint("a.jsonl", all[start..end].join("\n"))), [""; 0], "lines {start} to {end}");
+    }
+}
+
+#[test]
+fn one_side_after_the_other_is_clean() {
+    let (sent, received) = (recording("modern-stdin-only.jsonl"), recording("modern-stdio.jsonl"));
+    let is_clients = |line: &&str| line.contains("clientCapabilities") || line.contains("cancelled");
+    let (client, server): (Vec<_>, Vec<_>) = received.lines().partition(is_clients);
+    for text in
+        [[&client[..], &server[..]].concat().join("\n"), [&server[..], &client[..]].concat().join("\n"), sent.repeat(2)]
+    {
+        assert_eq!(rules(&lint("a.jsonl", text)), [""; 0]);
+    }
+}
+
+#[test]
+fn runs_joined_in_one_file_are_separate_conversations() {
+    let modern = recording("modern-stdio.jsonl");
+    let unfinished: String = modern.lines().take(7).map(|line| format!("{line}\n")).collect();
+    let outcome = lint("a.jsonl", unfinished + &modern + &modern);
+    assert_eq!((rules(&outcome), outcome.captures[0].conversations.len()), (Vec::new(), 3));
+    assert_eq!(outcome.captures[0].unjudged, ["1 request with no recorded response"]);
+}
+
+#[test]
+fn a_log_of_both_ends_holds_each_message_twice() {
+    let text: String =
+        discovery(1).iter().map(|message| format!("10:00 sent {message}\n10:00 received {message}\n")).collect();
+    assert_eq!(rules(&lint("a.log", text)), [""; 0]);
+}
+
+#[test]
+fn a_truncated_message_is_not_judged_but_its_neighbours_are() {
+    let line = |side, message: String| format!("2026-09-01T10:00:00Z [depot] [info] Message from {side}: {message}\n");
+    let long = result(1, json!({ "tools": [{ "name": "ship", "description": "long" }] })).to_string();
+    let question = json!({ "resultType": "input_required", "requestState": "one" });
+    let text = [
+        line("client", request(1, "tools/list", json!({})).to_string()),
+        line("server", long.replace("long", "...[900 chars truncated]...")),
+        line("client", request(2, "tools/call", json!({ "name": "ship" })).to_string()),
+        line("server", result(2, question).to_string()),
+        line("client", request(3, "tools/call", json!({ "name": "ship", "requestState": "two" })).to_string()),
+    ];
+    assert_eq!(rules(&lint("a.log", text.concat())), ["mrtr-invalid-retry"]);
+}
+
+#[test]
+fn a_client_that_gives_up_on_discovery_shows_that_it_is_missing() {
+    let [probe, _] = discovery(1);
+    assert_eq!(
+        rules(&lint("a.jsonl", lines([&probe].into_iter().chain(&handshake(2))))),
+        ["missing-discover", "initialize-handshake"]
+    );
+    assert_eq!(rules(&lint("a.jsonl", lines([&probe, &handshake(2)[0]]))), ["initialize-handshake"]);
+}
+
+#[test]
+fn a_cassette_shows_the_verbs_that_carry_no_message() {
+    let [sent, received] = handshake(0);
+    let interactions = json!([
+        { "request": sent, "response": received, "response_status": 200 },
+        { "request": null, "response": null, "response_status": 200, "http_method": "DELETE" },
+    ]);
+    assert_eq!(
+        rules(&lint("a.json", json!({ "interactions": interactions }).to_string())),
+        ["initialize-handshake", "http-get-stream"]
+    );
+}
+
+fn probe(connections: &[&[Value]]) -> String {
+    let mut records = Vec::new();
+    for (connection, messages) in connections.iter().enumerate() {
+        records.push(
+            json!({ "mcp-lint-capture": 1, "connection": connection, "transport": "stdio", "producer": "probe" }),
+        );
+        let direction =
+            |message: &Value| if message["method"].is_string() { "client-to-server" } else { "server-to-client" };
+        records.extend(
+            messages.iter().map(|own| json!({ "connection": connection, "direction": direction(own), "message": own })),
+        );
+    }
+    lines(&records)
+}
+
+#[test]
+fn only_the_servers_answers_to_the_probe_are_findings() {
+    let bare = json!({ "jsonrpc": "2.0", "id": 2, "method": "tools/call", "params": { "name": "ship" } });
+    let refusal = json!({ "jsonrpc": "2.0", "id": 2, "error": { "code": -32602, "message": "No _meta" } });
+    let [ask, answer] = discovery(1);
+    let right = lint("a.jsonl", probe(&[&[ask.clone(), answer.clone(), bare.clone(), refusal], &handshake(1)]));
+    let found: Vec<_> = right.findings.iter().map(|own| (own.rule.name.as_str(), own.severity, own.fallback)).collect();
+    assert_eq!(found, [("initialize-handshake", Severity::Note, true)]);
+
+    let lax = lint("a.jsonl", probe(&[&[ask.clone(), answer, bare, result(2, json!({}))]]));
+    assert_eq!(rules(&lax), ["wrong-error-response"]);
+
+    let unknown = json!({ "jsonrpc": "2.0", "id": 1, "error": { "code": -32601, "message": "Method not found" } });
+    let legacy = lint("a.jsonl", probe(&[&[ask, unknown], &handshake(1)]));
+    let found: Vec<_> = legacy.findings.iter().map(|own| (own.rule.name.as_str(), own.severity)).collect();
+    assert_eq!(found, [("missing-discover", Severity::Error), ("initialize-handshake", Severity::Warning)]);
+}
