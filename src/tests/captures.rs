@@ -120,10 +120,11 @@ fn no_format_prints_a_secret() {
     // Base64 of `SECRET` at each of its three alignments, and how the recordings' `requestState` values begin.
     let secrets = ["SECRET", "U0VDUkVU", "NFQ1JFV", "TRUNSRV", "\"v1.", "code_challenge="];
     let check = |format| vec!["check", "--min-severity", "note", "--format", format];
-    let reports = [vec!["report", "--format", "html", "-o", "/dev/stdout"], vec!["report", "--format", "markdown"]];
+    let reports = [vec!["report", "--format", "html", "-o", "report.html"], vec!["report", "--format", "markdown"]];
     for args in ["human", "concise", "json", "sarif", "github", "gitlab"].map(check).into_iter().chain(reports) {
         let run = scratch.run(&args);
-        let output = run.stdout + &run.stderr;
+        let page = if args.contains(&"html") { scratch.read("report.html") } else { String::new() };
+        let output = run.stdout + &run.stderr + &page;
         assert!(output.contains("oauth-pkce"), "{args:?}: {output}");
         assert_eq!(secrets.iter().find(|secret| output.contains(*secret)), None, "{args:?}");
     }
