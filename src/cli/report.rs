@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use super::Failure;
-use super::emit::{say, write_to};
+use super::emit::{refuse_input, say, write_to};
 use super::failure::EXIT_FAILURE;
 use super::selection::Selection;
 use crate::output::report::Format;
@@ -33,8 +33,12 @@ impl Args {
         let format = self.format.unwrap_or_else(|| format_for(self.output.as_deref()));
         let needs_file = format == Format::Html && io::stdout().is_terminal();
         let file = self.output.or_else(|| needs_file.then(|| DEFAULT_PAGE.into()));
+        let file = file.filter(|file| file.as_os_str() != "-");
+        file.as_deref().map_or(Ok(()), |file| refuse_input(file, &outcome))?;
         write_to(file.as_deref(), |out| format.write(&outcome, out))?;
-        outcome.problems.iter().for_each(|problem| say(text::problem(problem)));
+        for problem in &outcome.problems {
+            say(format_args!("{}: {}", problem.severity().label(), text::problem(problem)));
+        }
         if let Some(file) = file {
             say(format_args!("Wrote {}", file.display()));
         }

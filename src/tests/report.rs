@@ -29,3 +29,37 @@ fn a_missing_input_is_exit_status_2_and_is_in_the_report() {
     assert_eq!(run.code, 2);
     assert!(run.stderr.contains("gone.har") && run.stdout.contains("`gone.har`"), "{}", run.stdout);
 }
+
+#[test]
+fn the_report_never_overwrites_source() {
+    let project = legacy_server();
+    let source = project.read("src/main.rs");
+    assert_eq!(project.run(&["report", "-o", "src/main.rs"]).code, 2);
+    assert_eq!(project.read("src/main.rs"), source);
+}
+
+#[test]
+fn source_and_traffic_are_joined_and_credentials_stay_out() {
+    let capture = r#"
+{"jsonrpc":"2.0","id":1,"method":"initialize","params":{"protocolVersion":"2025-06-18","clientInfo":{"name":"old-host","version":"2"}}}
+{"jsonrpc":"2.0","id":1,"result":{"protocolVersion":"2025-06-18","serverInfo":{"name":"handrolled-server","version":"1"}}}
+{"jsonrpc":"2.0","id":2,"method":"ping","params":{"_meta":{"token":"SECRET-1"}}}
+"#;
+    let project = legacy_server();
+    project.write("traffic.jsonl", capture);
+    let comment = project.run(&["report", "--format", "markdown"]).stdout;
+    for expected in ["Source: `src/main.rs:", "Seen on the wire: `traffic.jsonl:4`", "`old-host 2` (1) | ✗ No"] {
+        assert!(comment.contains(expected), "no {expected} in:\n{comment}");
+    }
+    assert!(!(comment + &project.run(&["report"]).stdout).contains("SECRET"));
+}
+
+#[test]
+fn following_an_automatic_plan_changes_the_verdict() {
+    let project = legacy_server();
+    let comment = project.run(&["report", "--format", "markdown"]).stdout;
+    assert!(comment.contains("run `mcp-lint check --fix --unsafe-fixes`"), "{comment}");
+    assert!(comment.lines().any(|line| line.starts_with('+') && line.contains("server/discover")), "{comment}");
+    project.run(&["check", "--fix", "--unsafe-fixes", "--allow-dirty"]);
+    assert!(project.run(&["report"]).stdout.contains("Nothing found that breaks"));
+}

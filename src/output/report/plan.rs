@@ -34,8 +34,8 @@ pub struct Step<'a> {
     pub earliest_removal: Option<&'a str>,
     /// Those in source come first.
     pub findings: Vec<FindingId>,
-    /// How many findings there are, and where.
-    pub extent: String,
+    /// How many findings there are: a phrase for the source, and one for the traffic.
+    pub extent: Vec<String>,
     pub rules: Vec<(&'static Rule, usize)>,
     pub rewrites: Vec<Rewrite<'a>>,
     pub obstacles: Vec<Obstacle<'a>>,
@@ -155,7 +155,9 @@ impl<'a> Step<'a> {
 impl Rewrite<'_> {
     /// The first lines of the diff, and how many are left out.
     pub fn diff(&self, max_lines: usize) -> (Vec<String>, usize) {
-        let diff: String = self.fix.changes.iter().map(|change| change.diff()).collect();
+        // What happens to the user's own code matters more than a generated module.
+        let (created, edited): (Vec<_>, Vec<_>) = self.fix.changes.iter().partition(|change| change.creates);
+        let diff: String = edited.iter().chain(&created).map(|change| change.diff()).collect();
         (diff.lines().take(max_lines).map(str::to_owned).collect(), diff.lines().count().saturating_sub(max_lines))
     }
 }
@@ -191,7 +193,7 @@ impl Effort {
     }
 }
 
-fn extent(outcome: &Outcome, findings: &[&Finding]) -> String {
+fn extent(outcome: &Outcome, findings: &[&Finding]) -> Vec<String> {
     let (source, traffic): (Vec<&Finding>, Vec<_>) = findings.iter().partition(|finding| is_source(finding));
     let mut parts = Vec::new();
     if !source.is_empty() {
@@ -211,5 +213,5 @@ fn extent(outcome: &Outcome, findings: &[&Finding]) -> String {
             times => format!("{times} times on the wire"),
         });
     }
-    parts.join("; ")
+    parts
 }

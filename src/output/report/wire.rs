@@ -12,6 +12,8 @@ use crate::diagnostic::{ConversationSummary, Finding, Origin, Outcome, Rule};
 use crate::protocol::Side;
 
 const TARGETS_SHOWN: usize = 3;
+/// What an SDK does on the wire with no line of the user's code.
+const SDK_FEATURES: [&str; 5] = [HANDSHAKE, "ping", "session-id", "http-get-stream", "sse-resumability"];
 
 #[derive(Default)]
 pub struct Wire {
@@ -54,7 +56,7 @@ impl Wire {
         for (id, finding) in outcome.findings.iter().enumerate() {
             let Some(conversation) = peers.conversation(finding) else { continue };
             let matching = |rule: &str| peers.matches(finding, conversation, sites.get(rule)?);
-            let by_sdk = || is_cured_by_upgrading(finding.rule).then(|| matching(OUTDATED_SDK)).flatten();
+            let by_sdk = || is_up_to_the_sdk(finding.rule).then(|| matching(OUTDATED_SDK)).flatten();
             let Some((kind, mut matched)) = matching(&finding.rule.name).or_else(by_sdk) else { continue };
             matched.sort_by_key(|site| std::cmp::Reverse(outcome.findings[site.findings[0]].severity));
             wire.links.insert(id, Link::new(kind, matched.iter().map(|site| &site.findings[..])));
@@ -102,8 +104,8 @@ impl Link {
     }
 }
 
-fn is_cured_by_upgrading(rule: &Rule) -> bool {
-    rule.group == Group::Required || rule.name == HANDSHAKE
+fn is_up_to_the_sdk(rule: &Rule) -> bool {
+    rule.group == Group::Required || SDK_FEATURES.contains(&rule.name.as_str())
 }
 
 fn sites_by_rule(outcome: &Outcome) -> BTreeMap<&str, Vec<Site<'_>>> {

@@ -1,10 +1,10 @@
 //! Phrases that the parts of the report share.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use crate::diagnostic::{CaptureSummary, Finding, Location, Origin, Outcome, Severity, Suppressed, SuppressedBy};
-use crate::output::text::count;
-use crate::protocol::Era;
+use crate::output::text::{self, count};
+use crate::protocol::{Era, Transport};
 
 const NAMES_SHOWN: usize = 3;
 
@@ -63,16 +63,21 @@ pub fn totals(outcome: &Outcome) -> String {
     counts([Severity::Error, Severity::Warning, Severity::Note].map(of)).unwrap_or_else(|| "none".to_owned())
 }
 
-/// "2 legacy conversations and 1 modern conversation".
-pub fn conversations(capture: &CaptureSummary) -> String {
-    let kinds = [
-        (Some(Era::Legacy), "legacy conversation"),
-        (Some(Era::Dual), "mixed-era conversation"),
-        (Some(Era::Modern), "modern conversation"),
-        (None, "unclassified conversation"),
-    ];
-    let of = |(era, noun)| (capture.conversations.iter().filter(|seen| seen.era == era).count(), noun);
-    counts(kinds.map(of)).unwrap_or_else(|| "no conversations".to_owned())
+/// Who talked to whom in a capture, and how: one phrase for each kind of conversation.
+pub fn conversations(capture: &CaptureSummary) -> Vec<String> {
+    let mut kinds = BTreeMap::<_, usize>::new();
+    for seen in &capture.conversations {
+        *kinds.entry((&seen.client, &seen.server, seen.era, seen.transport)).or_default() += 1;
+    }
+    let phrase = |((client, server, era, transport), times): ((_, _, Option<Era>, Option<Transport>), _)| {
+        let name = |given: &Option<String>, side| {
+            given.as_ref().map_or(format!("an unnamed {side}"), |name| format!("`{name}`"))
+        };
+        let kind = count(times, &text::join(" ", [era.map_or("", Era::label), "conversation"]));
+        let over = transport.map(|transport| format!(" over {}", transport.label())).unwrap_or_default();
+        format!("{kind} between {} and {}{over}", name(client, "client"), name(server, "server"))
+    };
+    kinds.into_iter().map(phrase).collect()
 }
 
 pub fn excuse(suppressed: &Suppressed) -> String {
