@@ -61,5 +61,6 @@ fn following_an_automatic_plan_changes_the_verdict() {
     assert!(comment.contains("run `mcp-lint check --fix --unsafe-fixes`"), "{comment}");
     assert!(comment.lines().any(|line| line.starts_with('+') && line.contains("server/discover")), "{comment}");
     project.run(&["check", "--fix", "--unsafe-fixes", "--allow-dirty"]);
-    assert!(project.run(&["report"]).stdout.contains("Nothing found that breaks"));
+    let after = project.run(&["report", "--format", "markdown"]).stdout;
+    assert!(after.contains("| ✓ Works | ✓ Works | ✓ Works |"), "{after}");
 }
