@@ -7,6 +7,7 @@ mod emit;
 mod explain;
 mod failure;
 mod fix;
+mod probe;
 mod record;
 mod report;
 mod rules;
@@ -50,6 +51,8 @@ enum Command {
     Completions(completions::Args),
     /// Stand in for a stdio server, and write its conversation to a capture
     Record(record::Args),
+    /// Talk to a running server, say which eras it speaks, and check its answers
+    Probe(probe::Args),
 }
 
 pub fn main() -> ExitCode {
@@ -62,6 +65,7 @@ pub fn main() -> ExitCode {
         Command::Explain(args) => args.run(),
         Command::Completions(args) => args.run(),
         Command::Record(args) => args.run(),
+        Command::Probe(args) => args.run(),
     };
     result.unwrap_or_else(Failure::report)
 }

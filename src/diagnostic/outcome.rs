@@ -139,6 +139,8 @@ pub struct CaptureSummary {
     pub conversations: Vec<ConversationSummary>,
     /// What was not recorded and so could not be judged, as phrases with counts.
     pub unjudged: Vec<String>,
+    /// The server that was probed, in a capture from `mcp-lint probe`.
+    pub server: Option<SideVerdict>,
 }
 
 #[derive(Clone, Debug, Default, Serialize)]

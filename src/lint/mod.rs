@@ -3,6 +3,7 @@
 pub mod baseline;
 pub mod captures;
 mod configs;
+pub mod in_memory;
 mod sources;
 mod suppress;
 

@@ -158,8 +158,6 @@ fn problem(problem: &Problem) -> Value {
 }
 
 fn verdict(verdict: &CrateVerdict) -> Value {
-    let side =
-        |side: &SideVerdict| json!({ "era": side.era, "transports": side.transports, "verdict": side.explanation });
     let sdks = verdict.sdks.iter().map(|sdk| json!({ "name": sdk.name, "version": sdk.version, "locked": sdk.locked }));
     json!({
         "name": verdict.name,
@@ -168,6 +166,10 @@ fn verdict(verdict: &CrateVerdict) -> Value {
         "server": verdict.server.as_ref().map(side),
         "client": verdict.client.as_ref().map(side),
     })
+}
+
+fn side(side: &SideVerdict) -> Value {
+    json!({ "era": side.era, "transports": side.transports, "verdict": side.explanation })
 }
 
 fn capture(capture: &CaptureSummary) -> Value {
@@ -187,5 +189,6 @@ fn capture(capture: &CaptureSummary) -> Value {
         "messages": capture.messages,
         "conversations": Value::from_iter(conversations),
         "unjudged": capture.unjudged,
+        "server": capture.server.as_ref().map(side),
     })
 }

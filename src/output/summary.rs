@@ -36,6 +36,7 @@ fn write_capture(capture: &CaptureSummary, look: Look, out: &mut dyn Write) -> i
     let conversations = count(capture.conversations.len(), "conversation");
     let seen = text::join(": ", [format!("{messages} in {conversations}"), text::join(", ", eras)]);
     writeln!(out, "Capture {name} ({format}), {seen}")?;
+    capture.server.iter().try_for_each(|probed| write_side(Side::Server, probed, look, out))?;
     capture.unjudged.iter().try_for_each(|gap| writeln!(out, "  not judged: {}", visible(gap)))
 }
 

@@ -9,4 +9,10 @@ mod report;
 mod support;
 
 #[cfg(unix)]
+mod live_checks;
+#[cfg(unix)]
+mod live_conduct;
+#[cfg(unix)]
 mod live_record;
+#[cfg(unix)]
+mod live_support;

@@ -32,6 +32,7 @@ pub fn read(json: Json, channel: &Channel, sink: &mut Sink) -> bool {
     }
     match (json.get("event"), json.get("id")) {
         (Some(event), _) if event.is("exit") => sink.emit(channel, Event::Exit(event.spot())),
+        (Some(event), _) if event.is("gap") => sink.emit(channel, Event::Gap),
         (Some(event), Some(id)) if event.is("timeout") => sink.emit(channel, Event::Timeout(Id::of(id), event.spot())),
         _ => return json.get("http").is_some_and(|entry| har::read(entry, Some(channel), sink)),
     }

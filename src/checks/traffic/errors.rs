@@ -75,7 +75,7 @@ pub fn check(step: &Step, server: &Server, report: &mut Report) {
 }
 
 /// Each code with which the server must refuse the request, and why. With several causes any of them will do.
-fn refusals_due(request: &Message, server: &Server) -> Vec<(i64, &'static str)> {
+pub fn refusals_due(request: &Message, server: &Server) -> Vec<(i64, &'static str)> {
     let mut due = Vec::new();
     if missing_meta(request).is_some() {
         due.push((code::INVALID_PARAMS, "missing `_meta` fields"));

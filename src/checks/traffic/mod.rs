@@ -12,6 +12,10 @@ mod malformed;
 mod meta_keys;
 mod mrtr;
 mod oauth;
+mod probe;
+mod probe_era;
+mod probe_refusals;
+mod probe_service;
 mod removed;
 mod report;
 mod required;
@@ -78,9 +82,12 @@ pub fn check(name: &str, input: &mut dyn Read, compat: Compat) -> Outcome {
             Box::new(lists::Lists::default()),
         ],
     };
-    let capture = capture::read(name, input, &mut judge);
-
-    summary::conclude(name, capture, judge.report, &judge.servers, compat)
+    let mut probe = probe::Probe::new(&mut judge);
+    let mut capture = capture::read(name, input, &mut probe);
+    let server = probe.conclude(&mut capture);
+    let mut outcome = summary::conclude(name, capture, judge.report, &judge.servers, compat);
+    outcome.captures.iter_mut().for_each(|capture| capture.server = server.clone());
+    outcome
 }
 
 struct Judge {

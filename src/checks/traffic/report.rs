@@ -93,6 +93,10 @@ impl Fault {
         Self { severity: Some(Severity::Warning), ..self }
     }
 
+    pub fn always_an_error(self) -> Self {
+        Self { severity: Some(Severity::Error), ..self }
+    }
+
     pub fn needing(self, need: Need) -> Self {
         Self { need, ..self }
     }

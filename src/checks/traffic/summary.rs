@@ -41,6 +41,7 @@ pub fn conclude(
             format: capture.format.to_owned(),
             messages: shown.iter().map(|conversation| conversation.summary.messages).sum(),
             unjudged: unjudged(&shown),
+            server: None,
             conversations: shown.into_iter().map(|conversation| conversation.summary).collect(),
         });
     }

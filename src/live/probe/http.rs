@@ -12,7 +12,6 @@ use ureq::{Agent, Body, Proxy};
 
 use super::endpoint::{self, Endpoint};
 use super::link::{Answer, Link, Log, MAX_LINES, MAX_MIB};
-use super::secrets::MASK;
 use crate::live::format;
 use crate::protocol::{header, method};
 
@@ -68,13 +67,13 @@ impl<'a> Client<'a> {
                 "method": request.method().as_str(),
                 "url": endpoint::shown(request.uri()),
                 "httpVersion": "HTTP/1.1",
-                "headers": self.har_headers(request.headers(), log),
+                "headers": har_headers(request.headers(), log),
             },
             "response": {
                 "status": status.as_u16(),
                 "statusText": status.canonical_reason().unwrap_or_default(),
                 "httpVersion": format!("{:?}", response.version()),
-                "headers": self.har_headers(response.headers(), log),
+                "headers": har_headers(response.headers(), log),
                 "content": { "mimeType": response.body().mime_type().unwrap_or_default() },
             },
         });
@@ -151,21 +150,6 @@ impl<'a> Client<'a> {
         }
         Some(Answer::Flood)
     }
-
-    /// Only the values of the protocol's own headers are kept: any other may hold a credential.
-    fn har_headers(&self, headers: &HeaderMap, log: &Log) -> Vec<Value> {
-        let record = |(name, value): (&ureq::http::HeaderName, &ureq::http::HeaderValue)| {
-            let text = String::from_utf8_lossy(value.as_bytes());
-            let value = match name.as_str() {
-                _ if name.as_str().eq_ignore_ascii_case(header::SESSION_ID) => log.secrets.mask_text(&text),
-                name if name.starts_with("mcp-") || name.starts_with("access-control-") => text.into_owned(),
-                "accept" | "allow" | "cache-control" | "content-length" | "content-type" | "date" => text.into_owned(),
-                _ => MASK.to_owned(),
-            };
-            json!({ "name": name.as_str(), "value": value })
-        };
-        headers.iter().map(record).collect()
-    }
 }
 
 impl Link for Client<'_> {
@@ -207,6 +191,19 @@ impl Link for Client<'_> {
             self.send(Method::DELETE, "", &[], log, |_| None);
         }
     }
+}
+
+/// Only the protocol's own headers are kept: any other may hold a credential.
+fn har_headers(headers: &HeaderMap, log: &Log) -> Vec<Value> {
+    const PLAIN: [&str; 4] = ["accept", "allow", "cache-control", "content-type"];
+    let is_kept = |name: &str| name.starts_with("mcp-") || name.starts_with("access-control-") || PLAIN.contains(&name);
+    let kept = headers.iter().filter(|(name, _)| is_kept(name.as_str())).map(|(name, value)| {
+        let value = String::from_utf8_lossy(value.as_bytes());
+        // A server may make its session id of the caller's key.
+        let is_session = name.as_str().eq_ignore_ascii_case(header::SESSION_ID);
+        json!({ "name": name.as_str(), "value": if is_session { log.secrets.mask_text(&value).into() } else { value } })
+    });
+    kept.collect()
 }
 
 fn redirect(from: &Uri, response: &Response<Body>) -> Result<Uri, String> {

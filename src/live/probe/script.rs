@@ -119,7 +119,9 @@ fn modern_checks(prober: &mut Prober, capabilities: &Value, call: Option<&Call>)
 
     // Here no discovery comes first, and only `_meta` has named the version when the batch arrives.
     let mut connection = prober.connect("replay")?;
-    connection.ask(&plain);
+    if let answer @ (Answer::Timeout | Answer::Flood | Answer::Blocked(_)) = connection.attempt(&plain) {
+        connection.unchecked(&plain, &answer);
+    }
     list_all(&mut connection, capabilities, Request::modern);
     connection.batch(&plain);
     drop(connection);

@@ -6,7 +6,7 @@ use serde::de::IgnoredAny;
 
 use crate::protocol::{header, meta, method, revision};
 
-pub const MASK: &str = "[redacted]";
+const MASK: &str = "[redacted]";
 /// Shorter text turns up by chance, and masking it would garble the server's answers.
 const MIN_LENGTH: usize = 6;
 
