@@ -1,5 +1,6 @@
 //! Tests that run the binary as a user would. One test program, so that it links once.
 
+mod adoption;
 mod captures;
 mod captures_properties;
 mod captures_rules;
