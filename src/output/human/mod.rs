@@ -28,8 +28,8 @@ pub fn write(view: &View, look: Look, out: &mut dyn Write) -> io::Result<()> {
 struct Printer<'a> {
     look: Look,
     snippets: Snippets,
-    /// Where each fix was printed.
-    shown_fixes: HashMap<*const Fix, &'a Location>,
+    /// The finding under which each fix was printed.
+    shown_fixes: HashMap<*const Fix, &'a Finding>,
     out: &'a mut dyn Write,
 }
 
@@ -53,7 +53,7 @@ impl<'a> Printer<'a> {
         }
         self.field("spec", &rule.spec)?;
         match &finding.remedy {
-            Some(Remedy::Fix(fix)) => self.fix(fix, &finding.location)?,
+            Some(Remedy::Fix(fix)) => self.fix(fix, finding)?,
             Some(Remedy::Declined { reason, blocker }) => self.declined(reason, blocker.as_ref())?,
             Some(Remedy::Sketch(code)) => self.sketch(code)?,
             None => {}
@@ -61,15 +61,16 @@ impl<'a> Printer<'a> {
         writeln!(self.out)
     }
 
-    fn fix(&mut self, fix: &Arc<Fix>, location: &'a Location) -> io::Result<()> {
+    fn fix(&mut self, fix: &Arc<Fix>, finding: &'a Finding) -> io::Result<()> {
         let flags = match fix.safety {
             Safety::Safe => "--fix",
             Safety::Unsafe => "--fix --unsafe-fixes",
         };
         if let Some(first) = self.shown_fixes.get(&Arc::as_ptr(fix)) {
-            return self.field("fix", &format!("{} ({flags}), shown at {}", fix.title, text::place(first)));
+            let (rule, place) = (&first.rule.name, text::place(&first.location));
+            return self.field("fix", &format!("Shown with {rule} at {place} ({flags})"));
         }
-        self.shown_fixes.insert(Arc::as_ptr(fix), location);
+        self.shown_fixes.insert(Arc::as_ptr(fix), finding);
         self.field("fix", &format!("{} ({flags})", fix.title))?;
         diff::write(fix, self.look, self.out)
     }
