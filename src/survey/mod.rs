@@ -1,6 +1,7 @@
 //! What one crate does with MCP: the methods it sends and dispatches, the SDK hooks and calls it
 //! uses, and the era of each side. Checks and rewrites read this, not the files.
 
+mod bridges;
 mod dispatch;
 mod eras;
 mod methods;
@@ -75,6 +76,7 @@ impl<'a> Survey<'a> {
         }
         survey.handlers = survey.find_handlers();
         survey.methods = survey.find_method_sites();
+        bridges::drop_internal_sites(&mut survey.methods);
         survey.sdk_sites = survey.find_sdk_sites();
         survey.dispatchers = survey.find_dispatchers();
         (survey.server, survey.client) = (survey.find_server(), survey.find_client());

@@ -14,11 +14,11 @@ pub fn check<'a>(survey: &Survey<'a>, report: &mut Report<'_, 'a>) {
     let is_retired = |number: &i64| code::replacement(*number).is_some() || *number == code::RETIRED_URL_ELICITATION;
     let literals: Vec<(Node<'a>, i64)> =
         survey.nodes(Kind::Int).filter_map(|node| Some((node, node.name().parse().ok().filter(is_retired)?))).collect();
-    for (literal, number) in literals {
+    for &(literal, number) in &literals {
         let definition = literal.ancestors().take(3).find(|it| matches!(it.kind(), Kind::Const | Kind::Variant));
         let sites = definition.map_or_else(|| vec![literal], |definition| uses_of(survey, definition));
-        let is_translated =
-            sites.iter().any(|site| !is_emitted(*site)) && survey.server.as_ref().is_some_and(|it| it.speaks_modern());
+        let is_tested = sites.iter().any(|site| !is_emitted(*site)) || is_replaced(&literals, number);
+        let is_translated = is_tested && survey.server.as_ref().is_some_and(|it| it.speaks_modern());
         for site in sites.into_iter().filter(|site| is_emitted(*site) && survey.is_mcp(*site)) {
             let Some(meaning) = meaning(survey, site, number) else { continue };
             if survey.side_at(site) == Some(Side::Client) {
@@ -40,6 +40,13 @@ pub fn check<'a>(survey: &Survey<'a>, report: &mut Report<'_, 'a>) {
             }
         }
     }
+}
+
+/// Whether some branch tests for the code and names its successor.
+fn is_replaced(literals: &[(Node<'_>, i64)], number: i64) -> bool {
+    let successor = code::replacement(number).map(|it| it.to_string());
+    let mut branches = literals.iter().filter(|(_, it)| *it == number).filter_map(|(it, _)| Usage::of(*it).branch());
+    branches.any(|branch| branch.subtree().any(|it| Some(it.name()) == successor.as_deref()))
 }
 
 fn uses_of<'a>(survey: &Survey<'a>, definition: Node<'a>) -> Vec<Node<'a>> {

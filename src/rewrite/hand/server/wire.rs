@@ -190,6 +190,8 @@ fn sink<'a>(program: &'a Program, node: Node<'a>) -> Result<Option<Sink<'a>>, De
     let is_stdout = |target: Option<Node<'a>>| target.is_some_and(|target| comes_from(program, target, &["stdout"]));
     let name = if node.is(Kind::Macro) { node.name() } else { node.called_name() };
     match (node.kind(), name) {
+        // The crate's own method is looked into instead.
+        (Kind::MethodCall, "write" | "write_all" | "send") if program.callee(node).is_some() => Ok(None),
         (Kind::Macro, "println" | "print") => Ok(printed(node.children().collect())),
         (Kind::Macro, "writeln" | "write") if is_stdout(node.first()) => Ok(printed(node.children().skip(1).collect())),
         (Kind::MethodCall, "write_all" | "write") if is_stdout(node.receiver()) => {

@@ -7,12 +7,12 @@ use serde_json::{json, Value};
 struct Message {
     id: Option<Value>,
     #[serde(flatten)]
-    call: Call,
+    call: Method,
 }
 
 #[derive(Deserialize)]
 #[serde(tag = "method", content = "params")]
-enum Call {
+enum Method {
     #[serde(rename = "initialize")]
     Initialize {},
     #[serde(rename = "notifications/initialized")]
@@ -56,7 +56,7 @@ fn fail(id: Option<Value>, why: &str) {
 
 fn handle(phase: &mut Phase, Message { id, call }: Message) {
     match call {
-        Call::Initialize {} => {
+        Method::Initialize {} => {
             if *phase != Phase::New {
                 return fail(id, "already initialized");
             }
@@ -67,15 +67,15 @@ fn handle(phase: &mut Phase, Message { id, call }: Message) {
                 json!({ "protocolVersion": "2025-06-18", "capabilities": { "tools": {} }, "serverInfo": about }),
             );
         }
-        Call::Initialized => {}
-        Call::Ping => succeed(id, json!({})),
-        Call::ListTools if *phase == Phase::Open => {
+        Method::Initialized => {}
+        Method::Ping => succeed(id, json!({})),
+        Method::ListTools if *phase == Phase::Open => {
             succeed(
                 id,
                 json!({ "tools": [{ "name": "add", "inputSchema": { "type": "object" } }] }),
             );
         }
-        Call::CallTool(ToolCall { arguments }) if matches!(phase, Phase::Open) => {
+        Method::CallTool(ToolCall { arguments }) if matches!(phase, Phase::Open) => {
             let sum = arguments.a + arguments.b;
             succeed(
                 id,
