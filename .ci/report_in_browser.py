@@ -28,9 +28,9 @@ pub fn dispatch(method: &str) -> Value {{
     }}
 }}
 """
-GREETING = """\
-pub fn greet_{}() -> serde_json::Value {{
-    serde_json::json!({{ "protocolVersion": "2024-11-05", "capabilities": {{}}, "serverInfo": {{ "name": "bulk" }} }})
+LOGGER = """\
+pub fn log_{}() -> serde_json::Value {{
+    serde_json::json!({{ "jsonrpc": "2.0", "method": "notifications/message", "params": {{ "level": "info" }} }})
 }}
 """
 
@@ -46,10 +46,10 @@ def write_crate(folder: Path, modules: dict[str, str]) -> None:
 def write_report(binary: str, folder: Path) -> str:
     """Returns the address of a report on one small crate and one with 10,000 findings."""
     write_crate(folder / "notes", {"server": SERVER})
-    greetings = "".join(GREETING.format(number) for number in range(FINDINGS_PER_FILE))
+    loggers = "".join(LOGGER.format(number) for number in range(FINDINGS_PER_FILE))
     server = SERVER.replace(MARKUP, "")
-    write_crate(folder / "bulk", {"server": server} | {f"part_{number}": greetings for number in range(FILES)})
-    subprocess.run([binary, "report", "-o", "report.html"], cwd=folder, check=True)
+    write_crate(folder / "bulk", {"server": server} | {f"part_{number}": loggers for number in range(FILES)})
+    subprocess.run([binary, "report", "-o", "report.html"], cwd=folder, check=True, timeout=120)
     return (folder / "report.html").as_uri()
 
 
@@ -72,7 +72,7 @@ def filters_combine_and_markup_stays_text(page: Page) -> None:
 
 def many_findings_come_a_page_at_a_time(page: Page) -> None:
     count_visible = "[...document.querySelectorAll('article')].filter((each) => each.checkVisibility()).length"
-    page.select_option("[name=rule]", "hardcoded-protocol-version")
+    page.select_option("[name=rule]", "logging")
     expect(page.locator("#tally")).to_contain_text(f"Showing {PAGE_SIZE} of {FILES * FINDINGS_PER_FILE} ")
     assert page.evaluate(count_visible) == PAGE_SIZE
     page.click("#more")
