@@ -1,7 +1,6 @@
 //! Writes our own capture format, which `docs/record-and-probe.md` describes.
 
 use std::process::ExitStatus;
-use std::time::SystemTime;
 
 use serde::Serialize;
 use serde_json::Value;
@@ -107,7 +106,7 @@ fn line(record: &impl Serialize) -> String {
 }
 
 pub fn now() -> String {
-    humantime::format_rfc3339_millis(SystemTime::now()).to_string()
+    format!("{:.3}", jiff::Timestamp::now())
 }
 
 /// The status as a shell gives it: 128 plus the signal for a process that was killed.

@@ -1,6 +1,6 @@
 //! Each check of `mcp-lint probe` catches its seeded fault, and nothing else does.
 
-use crate::live_support::{Probed, http, probe, stdio};
+use crate::live_support::{Probed, http, probe, stdio, stdio_after};
 use crate::support::{Scratch, testdata};
 
 const CALL: [&str; 2] = ["--call", "first"];
@@ -58,6 +58,20 @@ fn legacy_servers_are_named_however_they_meet_discovery() {
 }
 
 #[test]
+fn answering_discovery_does_not_make_a_server_modern() {
+    expect(&stdio("narrowed"), "narrowed", "legacy", &["initialize-handshake"]);
+    let gated = probe(&Scratch::new(), &[], &stdio("needs-handshake"));
+    assert_eq!((gated.era(), gated.rules_at(&["error"])), ("legacy", vec!["stateful-response"]), "{}", gated.said);
+}
+
+#[test]
+fn a_cold_start_does_not_decide_the_era() {
+    let target = stdio_after("[ -e warm ] || { : > warm; sleep 60; }", "");
+    let probed = probe(&Scratch::new(), &["--timeout", "3"], &target);
+    assert_eq!((probed.era(), probed.code), ("dual", 0), "{}", probed.said);
+}
+
+#[test]
 fn faults_of_discovery_and_versions() {
     for (fault, rule) in [
         ("no-discover", "missing-discover"),
@@ -79,6 +93,9 @@ fn faults_of_malformed_requests() {
         ("answers-batches", "jsonrpc-batch"),
     ] {
         expect_on_both(fault, "dual", &[rule]);
+    }
+    for fault in ["exits-on-batch", "exits-on-unknown-version"] {
+        expect(&stdio(fault), fault, "dual", &["wrong-error-response"]);
     }
     for fault in ["modern-only+lenient-legacy", "modern-only+wrong-meta-code"] {
         expect_on_both(fault, "modern", &["wrong-error-response"]);

@@ -159,6 +159,10 @@ fn a_server_that_fails_midway_is_not_passed_as_clean() {
     let dying = probe(&Scratch::new(), &[], &stdio("exits-on-resources/list"));
     dying.assert_gave_up("`resources/list` was not checked: the server exited with status 3");
     assert_eq!(dying.era(), "dual");
+    probe(&Scratch::new(), &[], &http("hangs-up-on-bad-headers")).assert_gave_up("the connection failed");
+    let guarded = probe(&Scratch::new(), &[], &http("guards-discovery"));
+    guarded.assert_gave_up("`server/discover` was not checked: the server wants authorization");
+    assert_eq!((guarded.era(), guarded.rules_at(&["error"])), ("unknown", vec![]));
     let hanging = probe(&Scratch::new(), &["--timeout", "1"], &http("hangs-on-resources/read"));
     hanging.assert_gave_up("`resources/read` was not checked: no answer came");
 }

@@ -53,7 +53,7 @@ fn bytes_stderr_and_status_pass_through() {
     assert_eq!(texts, [&Value::Null, &json!("\u{fffd}\0 not json"), &json!("no line end")]);
     assert_eq!((&records[0]["mcp-lint-capture"], &records[0]["producer"]), (&json!(1), &json!("record")));
     assert_eq!(records.last().unwrap()["status"], 7);
-    assert!(records.iter().all(|record| humantime::parse_rfc3339(record["time"].as_str().unwrap()).is_ok()));
+    assert!(records.iter().all(|record| record["time"].as_str().unwrap().parse::<jiff::Timestamp>().is_ok()));
 }
 
 #[test]

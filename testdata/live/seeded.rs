@@ -40,6 +40,9 @@ impl Server {
 
     fn respond(&mut self, message: &Value, headers: Option<&Headers>) -> Option<Value> {
         if let Some(batch) = message.as_array() {
+            if self.has("exits-on-batch") {
+                std::process::exit(3);
+            }
             if self.has("answers-batches") {
                 return Some(batch.iter().filter_map(|message| self.respond(message, headers)).collect());
             }
@@ -80,7 +83,7 @@ impl Server {
             let mut result = json!({ "capabilities": self.capabilities() });
             versions.inspect(|versions| result["supportedVersions"] = json!(versions));
             result
-        } else if self.has("needs-discovery") && !self.discovered {
+        } else if (self.has("needs-discovery") && !self.discovered) || self.has("needs-handshake") {
             return Err(error(-32600));
         } else {
             self.dispatch(method, params, headers)?
@@ -123,10 +126,14 @@ impl Server {
                 return Err(error(if self.has("wrong-header-code") { -32600 } else { -32020 }));
             }
         }
-        if version != MODERN && !self.has("downgrades") {
+        if version != MODERN && self.has("exits-on-unknown-version") {
+            std::process::exit(3);
+        }
+        if (version != MODERN && !self.has("downgrades")) || self.has("narrowed") {
             let mut refusal = error(if self.has("wrong-version-code") { -32600 } else { -32022 });
             if !self.has("hides-versions") {
-                refusal["data"] = json!({ "supported": [MODERN], "requested": version });
+                let supported = if self.has("narrowed") { LEGACY } else { MODERN };
+                refusal["data"] = json!({ "supported": [supported], "requested": version });
             }
             return Err(refusal);
         }
@@ -228,11 +235,16 @@ fn converse(mut server: Server, mut stream: &TcpStream, log: &Received) -> io::R
         log.lock().unwrap().push((headers.clone(), body.clone()));
 
         let message: Value = serde_json::from_str(&body).unwrap_or_default();
+        if server.has("hangs-up-on-bad-headers") && headers.get("mcp-name").is_some_and(|name| name == "another") {
+            return Ok(());
+        }
         let open_stream = "HTTP/1.1 200 OK\r\ncontent-type: text/event-stream\r\n\r\n";
         let moved = server.fault.strip_prefix("redirects-to-").filter(|_| !start.contains("/moved"));
         let (status, extra, response) = if let Some(location) = moved {
             (307, format!("location: {location}\r\n"), None)
-        } else if server.has("wants-token") && !headers.contains_key("authorization") {
+        } else if (server.has("wants-token") && !headers.contains_key("authorization"))
+            || (server.has("guards-discovery") && message["method"] != "initialize")
+        {
             (401, String::new(), None)
         } else if server.has("floods") {
             stream.write_all(open_stream.as_bytes())?;

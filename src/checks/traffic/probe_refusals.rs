@@ -65,8 +65,8 @@ impl Refusals {
         if response.http.as_ref().is_some_and(|http| http.was_turned_away()) {
             return false;
         }
-        let is_gated = matches!(response.error_code(), Some(code::MISSING_CAPABILITY | code::METHOD_NOT_FOUND));
-        if step.method == method::TASKS_GET && !declares_tasks(request) && !is_gated {
+        let is_lookup = matches!(response.error_code(), None | Some(code::INVALID_PARAMS));
+        if step.method == method::TASKS_GET && !declares_tasks(request) && is_lookup {
             let text = "the server looks up a task for a request that does not declare the tasks extension, \
                         which it must refuse with -32021";
             report.add(Fault::of(step, RULE, text, response.spot()));

@@ -16,6 +16,8 @@ pub struct Service {
     /// The first sound modern request for each list that got no result.
     refused: BTreeMap<&'static str, Refusal>,
     has_discovery: bool,
+    /// The conversation in which a batch was sent. What goes wrong there from then on is the batch's doing.
+    batched: Option<usize>,
     faults: Vec<Fault>,
 }
 
@@ -30,6 +32,12 @@ struct Refusal {
 impl Service {
     pub fn message(&mut self, step: &Step) {
         let response = step.message;
+        if response.in_batch {
+            self.batched = Some(step.conversation.index);
+        }
+        if self.batched == Some(step.conversation.index) {
+            return;
+        }
         let Some(request) = step.request.filter(|_| response.kind == Kind::Response) else { return };
         self.has_discovery |= step.method == method::DISCOVER && response.result().is_some();
         let is_unknown_method = response.error_code() == Some(code::METHOD_NOT_FOUND);
@@ -55,6 +63,14 @@ impl Service {
     }
 
     pub fn unanswered(&mut self, conversation: &Conversation, request: &Message, silence: Silence, spot: &Spot) {
+        if self.batched == Some(conversation.index) {
+            if request.batch.is_some() && silence == Silence::Exited {
+                let text = "the server exits on a JSON-RPC batch, which it should refuse with -32600";
+                let fault = Fault::new(conversation, "wrong-error-response", text, spot.clone());
+                self.faults.push(fault.by(Side::Server).because(request.spot(), "in the batch").only_a_warning());
+            }
+            return;
+        }
         // A slow answer says nothing about state.
         if let Some(list) = sound_list(request).filter(|_| request.is_modern() && silence != Silence::TimedOut) {
             let stateful =
@@ -87,7 +103,7 @@ impl Service {
 }
 
 fn stateful_text(action: &str, list: &str) -> String {
-    format!("the server {action} a sound `{list}`, but serves it after other requests")
+    format!("the server {action} a sound `{list}`, which it serves after other requests")
 }
 
 /// The list whose first page the request asks for, if nothing is wrong with the request.

@@ -82,6 +82,9 @@ impl Connection<'_, '_> {
         if let (Answer::Timeout, Some(id)) = (&answer, body.get("id")) {
             self.log.text += &self.log.lines.event(Event::Timeout { id });
         }
+        if let Answer::Blocked(_) | Answer::Flood = answer {
+            self.unchecked(request, &answer);
+        }
         if let Answer::Timeout | Answer::Flood = answer {
             self.prober.stalls += 1;
             if self.prober.stalls == MAX_STALLS {
@@ -97,7 +100,7 @@ impl Connection<'_, '_> {
     /// Sends a request that a working server answers. If this one does not, the probe is incomplete and says so.
     pub fn ask(&mut self, request: &Request) -> Answer {
         let answer = self.attempt(request);
-        if !answer.is_json_rpc() && !matches!(answer, Answer::Skipped) {
+        if let Answer::Status(_) | Answer::Timeout | Answer::Exit { .. } = answer {
             self.unchecked(request, &answer);
         }
         answer

@@ -159,7 +159,12 @@ impl Link for Client<'_> {
             let carried = serde_json::from_str::<Value>(message).ok().filter(|message| message["error"].is_object());
             Answer::within(message, &carried.as_ref().unwrap_or(body)["id"])
         };
-        let (answer, received) = self.send(Method::POST, &body.to_string(), headers, log, answers);
+        let mut post = || self.send(Method::POST, &body.to_string(), headers, log, answers);
+        let (answer, received) = match post() {
+            // The server may have closed an idle socket just as we used it. Only a call is unsafe to repeat.
+            (Answer::Blocked(_), none) if none.is_empty() && body["method"] != method::TOOLS_CALL => post(),
+            exchange => exchange,
+        };
         if let (method::INITIALIZE, Some(result)) = (body["method"].as_str().unwrap_or_default(), answer.result()) {
             let session = received.get(header::SESSION_ID).and_then(|id| id.to_str().ok());
             let repeated =

@@ -34,9 +34,6 @@ pub fn run(prober: &mut Prober, call: Option<&Call>) -> io::Result<()> {
     if matches!(discovered, Answer::Status(400 | 404 | 405)) && !agreed.is_json_rpc() && connection.offers_http_sse() {
         return Ok(());
     }
-    if let Answer::Blocked(_) | Answer::Flood = discovered {
-        connection.unchecked(&modern(method::DISCOVER), &discovered);
-    }
     drop(connection);
     if !agreed.is_json_rpc() && !discovered.is_json_rpc() {
         let last_words = if let Answer::Exit { last_words, .. } = &agreed { last_words.as_str() } else { "" };
@@ -52,7 +49,7 @@ pub fn run(prober: &mut Prober, call: Option<&Call>) -> io::Result<()> {
     let mut described = [&discovered, &agreed].into_iter().filter_map(|answer| answer.result()?.get("capabilities"));
     let capabilities = described.next().cloned().unwrap_or_else(|| json!({ "tools": {} }));
     if speaks_modern(prober, &discovered, &capabilities)? {
-        modern_checks(prober, &capabilities, call)
+        modern_checks(prober, &capabilities, discovered.result().is_some(), call)
     } else if let Some(call) = call {
         let mut connection = prober.connect("call")?;
         initialize(&mut connection, revision::LAST_LEGACY);
@@ -66,12 +63,8 @@ pub fn run(prober: &mut Prober, call: Option<&Call>) -> io::Result<()> {
 fn handshake(prober: &mut Prober, name: &str, version: &str) -> io::Result<Answer> {
     let mut connection = prober.connect(name)?;
     let answer = initialize(&mut connection, version);
-    match &answer {
-        Answer::Result(result) if revision::is_legacy(version) => {
-            list_all(&mut connection, &result["capabilities"], Request::legacy);
-        }
-        Answer::Blocked(_) | Answer::Flood => connection.unchecked(&Request::initialize(version), &answer),
-        _ => {}
+    if let Some(result) = answer.result().filter(|_| revision::is_legacy(version)) {
+        list_all(&mut connection, &result["capabilities"], Request::legacy);
     }
     Ok(answer)
 }
@@ -97,12 +90,19 @@ fn speaks_modern(prober: &mut Prober, discovered: &Answer, capabilities: &Value)
     Ok([&answer, discovered].iter().any(|answer| answer.result().is_some_and(|it| it.get(meta::RESULT_TYPE).is_some())))
 }
 
-fn modern_checks(prober: &mut Prober, capabilities: &Value, call: Option<&Call>) -> io::Result<()> {
+fn modern_checks(
+    prober: &mut Prober,
+    capabilities: &Value,
+    has_discovery: bool,
+    call: Option<&Call>,
+) -> io::Result<()> {
     let plain = modern(plainest_method(capabilities));
     let has_tasks = capabilities["extensions"].get(meta::TASKS_EXTENSION).is_some();
 
     let mut connection = prober.connect("lists")?;
-    connection.attempt(&modern(method::DISCOVER));
+    if has_discovery {
+        connection.ask(&modern(method::DISCOVER));
+    }
     let tools = list_all(&mut connection, capabilities, Request::modern);
     list_all(&mut connection, capabilities, Request::modern);
     if capabilities.get("resources").is_some() {
@@ -119,7 +119,7 @@ fn modern_checks(prober: &mut Prober, capabilities: &Value, call: Option<&Call>)
 
     // Here no discovery comes first, and only `_meta` has named the version when the batch arrives.
     let mut connection = prober.connect("replay")?;
-    if let answer @ (Answer::Timeout | Answer::Flood | Answer::Blocked(_)) = connection.attempt(&plain) {
+    if let answer @ Answer::Timeout = connection.attempt(&plain) {
         connection.unchecked(&plain, &answer);
     }
     list_all(&mut connection, capabilities, Request::modern);
