@@ -1,0 +1,19 @@
+use serde_json::{json, Value};
+
+pub fn answer(method: &str) -> Value {
+    match method {
+        "initialize" => json!({ "capabilities": { "tools": {} }, "serverInfo": { "name": "demo" } }),
+        "tools/list" => json!({ "tools": [] }),
+        "prompts/list" => json!({
+            "prompts": [] // None yet.
+        }),
+        "resources/read" => read(),
+        _ => Value::Null,
+    }
+}
+
+fn read() -> Value {
+    json!({
+        "contents": [{ "uri": "demo:a", "text": "a" }],
+    })
+}
