@@ -98,8 +98,7 @@ impl Patch {
             return self.insert(file, end, &format!(",{}{member}", if has_breaks { "\n" } else { " " }));
         }
         let has_comma = file.text[end..].starts_with(',');
-        let text = format!("\n{member}{}", if has_comma { "," } else { "" });
-        let text = indented(&text, indentation(file, last.range().start));
+        let text = indented(&format!("\n{member},"), indentation(file, last.range().start));
         let after = end_with_comment(file, end + usize::from(has_comma));
         if !has_comma {
             self.insert(file, end, ",");
@@ -167,7 +166,7 @@ pub fn indentation(file: &SourceText, offset: usize) -> &str {
 /// Indents every line but the first. Blank lines stay empty.
 pub fn indented(text: &str, indent: &str) -> String {
     let line = |(number, line): (usize, &str)| {
-        if number == 0 || line.trim().is_empty() { line.to_owned() } else { format!("{indent}{line}") }
+        if number == 0 || line.is_empty() { line.to_owned() } else { format!("{indent}{line}") }
     };
     text.split('\n').enumerate().map(line).collect::<Vec<_>>().join("\n")
 }

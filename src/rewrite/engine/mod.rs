@@ -144,7 +144,11 @@ struct Batch {
 impl Batch {
     /// Takes the whole fix, or leaves it for the next pass.
     fn take(&mut self, fix: &Fix) -> bool {
-        if !fix.changes.iter().all(|change| self.has_room(change, fix.safety)) {
+        let is_made = |change: &FileChange| {
+            let taken = self.changes.get(&change.file.path);
+            taken.is_some_and(|taken| change.edits.iter().all(|edit| taken.edits.contains(edit)))
+        };
+        if fix.changes.iter().all(is_made) || !fix.changes.iter().all(|change| self.has_room(change, fix.safety)) {
             return false;
         }
         for change in &fix.changes {

@@ -40,7 +40,13 @@ fn one_step_back<'a>(program: &'a Program, node: Node<'a>) -> Vec<Node<'a>> {
         Kind::Path => match program.resolve(node).and_then(|def| def.local()) {
             Some(bind) if bind.is(Kind::Bind) => bound_values(program, bind),
             Some(constant) if constant.is(Kind::Const) => constant.initializer().into_iter().collect(),
-            _ => Vec::new(),
+            // The tree does not know what the branches of `select!` bind.
+            _ => node
+                .ancestors()
+                .filter(|it| it.is(Kind::Macro) && it.name() == "select")
+                .flat_map(Node::children)
+                .filter(|it| it.is_call())
+                .collect(),
         },
         Kind::Field => field_values(program, node),
         _ if parses_json(program, node) => Vec::new(),

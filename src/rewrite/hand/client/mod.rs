@@ -43,6 +43,9 @@ fn migrate<'a>(survey: &Survey<'a>) -> Result<Remedy, Decline> {
             format!("the client uses `{}`, which it would lose with every server that speaks both eras", site.method);
         return Err(Decline::at(site.node, reason));
     }
+    if let Some(strict) = survey.nodes(Kind::Struct).find(|item| is_strict_result(*item)) {
+        return Err(Decline::at(strict, "`deny_unknown_fields` would refuse the fields that modern results add"));
+    }
     let types = retype::find(program, krate, &launch)?;
 
     let users: Vec<Node<'a>> = types.iter().copied().chain([launch.call]).collect();
@@ -59,4 +62,12 @@ fn migrate<'a>(survey: &Survey<'a>) -> Result<Remedy, Decline> {
     let text = if launch.is_tokio { TOKIO } else { STD }.replace("//@ shared", SHARED);
     module.create(&mut patch, &template::render(&text, &parts));
     Ok(patch.finish("Probe with `server/discover`, and fall back to the handshake", Safety::Unsafe))
+}
+
+fn is_strict_result(item: Node<'_>) -> bool {
+    let is_result_field = |field: Node<'_>| {
+        matches!(field.name(), "server_info" | "tools" | "content" | "contents" | "prompts" | "resources" | "messages")
+    };
+    item.children_of(Kind::Attr).flat_map(Node::subtree).any(|option| option.name() == "deny_unknown_fields")
+        && item.children_of(Kind::FieldDef).any(is_result_field)
 }

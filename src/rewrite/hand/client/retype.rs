@@ -22,12 +22,17 @@ const UNSUPPORTED: [&str; 8] = [
 /// The `Import`s and `Type`s to change.
 pub fn find<'a>(program: &'a Program, krate: &'a Crate, launch: &Launch<'a>) -> Result<Vec<Node<'a>>, Decline> {
     let home = launch.call.file;
-    if let Some(&other) = launch.others.iter().find(|other| other.file.id == home.id) {
-        return Err(Decline::at(other, "this file starts another process too, and the two may share types"));
+    // Tests and macros are not in the tree, but they are in the text.
+    if home.source.text.matches(".spawn()").count() > 1 {
+        return Err(Decline::at(launch.call, "this file starts another process too, and the two may share types"));
     }
     let files =
         program.files_mentioning(krate, TYPES[0]).filter(|file| file.id != home.id && !program.is_test_file(file));
     // A file that starts a process of its own means that one.
+    // Tests and macros are not in the tree, but they are in the text.
+    if home.source.text.matches(".spawn()").count() > 1 {
+        return Err(Decline::at(launch.call, "this file starts another process too, and the two may share types"));
+    }
     let files = files.filter(|file| launch.others.iter().all(|other| other.file.id != file.id));
     let mut found = Vec::new();
     for root in std::iter::once(home).chain(files).filter_map(|file| file.root()) {
@@ -53,6 +58,11 @@ pub fn find<'a>(program: &'a Program, krate: &'a Crate, launch: &Launch<'a>) -> 
                 exported,
                 "this type is part of the library's interface, which the migration would change",
             ));
+        }
+        let is_unusual =
+            |node: &&Node<'a>| node.parent().is_some_and(|it| it.is(Kind::Use) && !it.text().starts_with("use "));
+        if let Some(&import) = named.iter().find(is_unusual) {
+            return Err(Decline::at(import, "this import is conditional or public, so it cannot simply be moved"));
         }
         found.extend(named);
     }

@@ -42,7 +42,7 @@ pub fn find<'a>(program: &'a Program, handshake: &Handshake<'a>, wire: &Wire<'a>
     let within = |parts: &[Node<'a>], node| parts.iter().any(|part| part.contains(node));
     let mut state = State { program, holders: Vec::new(), assigned: Vec::new() };
     let mut gates = Gates::default();
-    for node in handshake.opening.iter().chain(&handshake.closing).flat_map(|part| part.subtree()) {
+    for node in handshake.own.iter().flat_map(|part| part.subtree()) {
         let Some((place, value)) = assignment(node) else { continue };
         if state.hold(place, value.name() != "false", wire) {
             state.assigned.extend(value.subtree().map(Node::short_name));
@@ -53,10 +53,11 @@ pub fn find<'a>(program: &'a Program, handshake: &Handshake<'a>, wire: &Wire<'a>
     while let Some(&(holder, after)) = state.holders.get(next) {
         let reads: Vec<Node<'a>> =
             wire.served.iter().copied().filter(|node| state.holder_of(*node) == Some(holder)).collect();
-        for read in reads.into_iter().filter(|read| !within(&handshake.closing, *read)) {
+        for read in reads {
             let Some((value, after)) = state.value_of(read, after) else { continue };
             let is_opening = within(&handshake.opening, read);
             match condition_around(value) {
+                _ if !is_opening && within(&handshake.own, read) => {}
                 Some(owner) if !is_opening && encloses_handshake(owner, handshake) => {
                     return Err(Decline::at(
                         read,
@@ -65,12 +66,7 @@ pub fn find<'a>(program: &'a Program, handshake: &Handshake<'a>, wire: &Wire<'a>
                 }
                 Some(_) => gates.tests.push((value, after != is_opening)),
                 None if state.follow(value, after) || is_opening => {}
-                None => {
-                    return Err(Decline::at(
-                        read,
-                        "this relies on what the handshake stored, and a modern client sends no handshake",
-                    ));
-                }
+                None => return Err(relies_on_handshake(read)),
             }
         }
         next += 1;
@@ -84,9 +80,18 @@ pub fn find<'a>(program: &'a Program, handshake: &Handshake<'a>, wire: &Wire<'a>
     }
 }
 
+pub fn relies_on_handshake(read: Node<'_>) -> Decline {
+    Decline::at(read, "this relies on what the handshake stored, and a modern client sends no handshake")
+}
+
 impl<'a> Gates<'a> {
     pub fn sites(&self) -> impl Iterator<Item = Node<'a>> {
         self.tests.iter().map(|(test, _)| *test).chain(self.writes.iter().copied())
+    }
+
+    /// Whether a condition in the node's function is opened.
+    pub fn cover(&self, node: Node<'a>) -> bool {
+        self.tests.iter().any(|(test, _)| test.function() == node.function())
     }
 
     pub fn open(&self, patch: &mut Patch, module: &str) {

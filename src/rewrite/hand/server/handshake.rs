@@ -1,6 +1,6 @@
 //! The code that handles `initialize` and `notifications/initialized`.
 
-use crate::protocol::method;
+use crate::protocol::{Side, method};
 use crate::rewrite::Decline;
 use crate::rust::{Kind, Node};
 use crate::survey::{Action, Survey, name_has};
@@ -15,46 +15,63 @@ pub struct Handshake<'a> {
     pub code: Vec<Node<'a>>,
     /// The parts of the program that only `initialize` runs.
     pub opening: Vec<Node<'a>>,
-    /// The parts that only the notification runs.
-    pub closing: Vec<Node<'a>>,
+    /// The parts that only it and the notification run.
+    pub own: Vec<Node<'a>>,
+    /// Where the methods that both eras share are dispatched.
+    pub requests: Vec<Node<'a>>,
 }
 
 impl<'a> Handshake<'a> {
     pub fn find(survey: &Survey<'a>) -> Result<Self, Decline> {
+        let shared = method::LISTS.into_iter().chain(method::MULTI_ROUND);
+        let requests = shared.flat_map(|method| survey.sites_of(method, Action::Dispatches));
+        let requests: Vec<Node<'a>> = requests.map(|site| site.node).collect();
         let code_of = |branch: Node<'a>| survey.program.reached_nodes(branch, DEPTH);
         let describes =
             |branch: &Node<'a>| code_of(*branch).any(|it| name_has(it.name(), &["serverinfo", "initializeresult"]));
-        let branches = survey.sites_of(method::INITIALIZE, Action::Dispatches).filter_map(|site| site.branch);
-        let branches: Vec<Node<'a>> = branches.filter(describes).collect();
+        let opening = branches_of(survey, method::INITIALIZE, &requests);
+        let branches: Vec<Node<'a>> = opening.iter().copied().filter(describes).collect();
         if branches.is_empty() {
-            return Err(Decline::new(
-                "discovery is made from the `initialize` result, and no branch was found that builds it",
-            ));
+            let reason = "discovery is made from the `initialize` result, and no branch was found that builds it";
+            return Err(Decline::new(reason));
         }
+        let both = [opening.clone(), branches_of(survey, method::INITIALIZED, &requests)].concat();
         Ok(Self {
             code: branches.iter().flat_map(|branch| code_of(*branch)).collect(),
-            opening: run_only_for(survey, method::INITIALIZE),
-            closing: run_only_for(survey, method::INITIALIZED),
+            opening: run_only_by(survey, &opening),
+            own: run_only_by(survey, &both),
             branches,
+            requests,
         })
     }
 }
 
-/// The method's branches with their conditions, and the functions that nothing else calls.
-fn run_only_for<'a>(survey: &Survey<'a>, method: &str) -> Vec<Node<'a>> {
+/// A branch that lets `initialize` through to the whole dispatcher is a gate, not its handler.
+fn branches_of<'a>(survey: &Survey<'a>, method: &str, requests: &[Node<'a>]) -> Vec<Node<'a>> {
+    let sites = survey.sites_of(method, Action::Dispatches).chain(survey.sites_of(method, Action::Refuses));
+    let is_gate = |branch: Node<'a>| {
+        survey.program.reach(branch, DEPTH).iter().any(|code| requests.iter().any(|site| code.contains(*site)))
+    };
+    let branches = sites.filter(|site| site.side == Some(Side::Server)).filter_map(|site| site.branch);
+    branches.filter(|branch| !is_gate(*branch)).collect()
+}
+
+/// The branches with their conditions, and the functions that nothing else calls.
+fn run_only_by<'a>(survey: &Survey<'a>, branches: &[Node<'a>]) -> Vec<Node<'a>> {
     let program = survey.program;
-    let mut own = Vec::new();
-    for site in survey.sites_of(method, Action::Dispatches).chain(survey.sites_of(method, Action::Refuses)) {
-        let Some((branch, choice)) = site.branch.and_then(|branch| Some((branch, branch.parent()?))) else { continue };
-        match choice.kind() {
-            Kind::Arm => own.push(choice),
-            Kind::If if choice.child(Kind::Block) == Some(branch) => own.extend(choice.children().take(2)),
-            _ => own.push(branch),
+    let with_condition = |&branch: &Node<'a>| match branch.parent() {
+        Some(arm) if arm.is(Kind::Arm) => vec![arm],
+        Some(choice) if choice.is(Kind::If) && choice.child(Kind::Block) == Some(branch) => {
+            choice.children().take(2).collect()
         }
-    }
+        _ => vec![branch],
+    };
+    let mut own: Vec<Node<'a>> = branches.iter().flat_map(with_condition).collect();
     let callees: Vec<Node<'a>> = own.iter().flat_map(|part| program.reach(*part, DEPTH).into_iter().skip(1)).collect();
-    for function in callees {
-        if program.callers(function).into_iter().all(|call| own.iter().any(|part| part.contains(call))) {
+    // A helper that two of them share comes before the second, so one round is not enough.
+    for &function in callees.iter().chain(&callees) {
+        let is_inside = |node: Node<'a>| own.iter().any(|part| part.contains(node));
+        if !is_inside(function) && program.callers(function).into_iter().all(is_inside) {
             own.push(function);
         }
     }

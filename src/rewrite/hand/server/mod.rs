@@ -2,6 +2,8 @@
 
 mod gate;
 mod handshake;
+mod parse;
+mod sink;
 mod wire;
 
 use super::{MODULE, flow, offer, refuse_other_framing, template};
@@ -45,6 +47,10 @@ fn migrate<'a>(survey: &Survey<'a>, findings: &[Finding]) -> Result<Remedy, Decl
     let gates = gate::find(program, &handshake, &wire)?;
 
     let reported = |rule: &'static str| findings.iter().filter(move |finding| finding.rule.name == rule);
+    let mut dependent = reported("connection-state").filter_map(|finding| node_at(program, krate, &finding.location));
+    if let Some(read) = dependent.find(|read| !gates.cover(*read)) {
+        return Err(gate::relies_on_handshake(read));
+    }
     let echoes = reported("unchecked-version-echo").filter_map(|finding| node_at(program, krate, &finding.location));
     let echoes = echoes.map(|value| value.with_wrappers().chain_end());
     let echoes: Vec<Node<'a>> = echoes.filter(|value| is_plain_text(program, *value)).collect();
