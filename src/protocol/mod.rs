@@ -8,6 +8,9 @@ pub mod revision;
 
 use serde::Serialize;
 
+/// The well-known name of the RFC 9728 document through which a client finds an authorization server.
+pub const RESOURCE_METADATA: &str = "oauth-protected-resource";
+
 /// Which revisions an implementation or a conversation speaks.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
 #[serde(rename_all = "kebab-case")]

@@ -203,11 +203,17 @@ impl<'a> Survey<'a> {
                 let ty = self
                     .program
                     .type_of(owner)
-                    .filter(|ty| is_sdks(&ty.def) && !is_off(value) && !copies_field(value, listing.name))?;
+                    .filter(|ty| is_sdks(&ty.def) && !is_off(value) && !self.forwards_field(value, listing))?;
                 Some(ty.sdk_side())
             }
             _ => None,
         }
+    }
+
+    /// A copy from another of the SDK's structs, as opposed to a setting of the same name.
+    fn forwards_field(&self, value: Node<'a>, listing: &Listing) -> bool {
+        let source = value.chain().find(|it| it.is(Kind::Field)).and_then(|it| self.program.type_of(it.first()?));
+        copies_field(value, listing.name) && source.is_some_and(|ty| ty.def.sdk().is_some())
     }
 
     fn match_call(&self, call: Node<'a>, listing: &Listing) -> Option<Option<Side>> {
@@ -305,16 +311,16 @@ impl<'a> Survey<'a> {
     }
 
     fn is_silenced(&self, node: Node<'a>, trigger: &SdkTrigger) -> bool {
-        let has = |names: &[String], it: Node<'a>| names.iter().any(|name| name == it.short_name());
-        let is_switched_off = |it: Node<'a>| {
-            has(&trigger.unless_off, it) && set_field(it).map(|(_, value)| value).or(it.last()).is_some_and(is_off)
-        };
-        let mut switches = [Kind::Entry, Kind::Field, Kind::MethodCall].into_iter().flat_map(|kind| self.nodes(kind));
-        (!trigger.unless.is_empty()
-            && node.function().is_some_and(|it| self.program.reached_nodes(it, 1).any(|it| has(&trigger.unless, it))))
-            || (!trigger.unless_off.is_empty()
-                && !node.parent().is_some_and(|it| it.is(Kind::Implements))
-                && switches.any(is_switched_off))
+        let has_exception = |function| self.program.reached_nodes(function, 1).any(|it| trigger.unless.iter().any(|name| name == it.short_name()));
+        (!trigger.unless.is_empty() && node.function().is_some_and(has_exception))
+            || (!node.parent().is_some_and(|it| it.is(Kind::Implements)) && self.switches_off(&trigger.unless_off))
+    }
+
+    /// Whether the crate sets one of these fields or builder calls to `false`.
+    pub fn switches_off(&self, switches: &[String]) -> bool {
+        let is_off = |it: Node<'a>| set_field(it).map(|(_, value)| value).or(it.last()).is_some_and(|value| value.name() == "false");
+        let nodes = [Kind::Entry, Kind::Field, Kind::MethodCall].into_iter().flat_map(|kind| self.nodes(kind));
+        !switches.is_empty() && nodes.filter(|it| switches.iter().any(|name| name == it.name())).any(is_off)
     }
 }
 
@@ -366,8 +372,6 @@ pub fn is_off(value: Node<'_>) -> bool {
 
 /// Passing on another message's field says nothing about this program.
 pub fn copies_field(value: Node<'_>, field: &str) -> bool {
-    !value.called_name().starts_with("Some")
-        && value.chain().any(|it| matches!(it.kind(), Kind::Field | Kind::Path) && it.name() == field)
-        && field != "stateful_mode"
-        && field != "sse_support"
+    let decides = value.chain().any(|it| it.called_name().starts_with("then") || it.called_name() == "Some");
+    !decides && value.chain().any(|it| matches!(it.kind(), Kind::Field | Kind::Path) && it.name() == field)
 }

@@ -10,7 +10,7 @@ use super::Survey;
 use super::words::stands_for_protocol_word;
 use crate::diagnostic::rule;
 use crate::project::sdk;
-use crate::protocol::{header, revision};
+use crate::protocol::{RESOURCE_METADATA, header, revision};
 use crate::rust::{Crate, File, Flag, Kind, Node, Program};
 
 /// Text of which MCP code holds at least one. Short pieces also catch a `concat!`.
@@ -27,7 +27,7 @@ static MARKS: LazyLock<AhoCorasick> = LazyLock::new(|| {
         "\"subscriptions/",
         "\"completion/",
         "protocolVersion",
-        "modelcontextprotocol/",
+        "modelcontextprotocol/", RESOURCE_METADATA,
     ];
     let headers = ["\"mcp-", "\"Mcp-", "\"MCP-", " mcp-s", " Mcp-", " MCP-S", "nMcp-", "nmcp-", "nMCP-"];
     let imports = sdk::all().iter().flat_map(|sdk| &sdk.imports).map(String::as_str);
@@ -100,10 +100,9 @@ impl<'a> Seeds<'a> {
         let marked: Vec<&File> = files.into_par_iter().filter(|file| MARKS.is_match(&file.source.text)).collect();
         let defined = |file: &&'a File| {
             let definitions = file.root().into_iter().flat_map(Node::subtree);
-            definitions
-                .filter(|node| node.is(Kind::Const) || node.is(Kind::Variant))
-                .filter(|node| has_protocol_literal(*node))
-                .collect()
+            let spelled: Vec<Node<'a>> = definitions.clone().filter(|node| matches!(node.kind(), Kind::Const | Kind::Variant) && has_protocol_literal(*node)).collect();
+ let aliases: Vec<Node<'a>> = definitions.filter(|node| aliased_name(*node).is_some_and(|name| spelled.iter().any(|it| it.name() == name))).collect();
+ [spelled, aliases].concat()
         };
         let definitions: Vec<Vec<Node<'a>>> = marked.par_iter().with_max_len(1).map(defined).collect();
         let mut vocabulary = vec![BTreeSet::new(); program.crates.len()];
@@ -130,6 +129,12 @@ impl<'a> Seeds<'a> {
 
 fn has_protocol_literal(definition: Node<'_>) -> bool {
     definition.subtree().any(|node| node.is(Kind::Str) && stands_for_protocol_word(node.name()))
+}
+
+/// The name that an import or a constant stands for.
+fn aliased_name(node: Node<'_>) -> Option<&str> {
+    let target = matches!(node.kind(), Kind::Const | Kind::Import).then(|| node.last())??.core();
+    target.is(Kind::Path).then(|| target.short_name())
 }
 
 /// A variant's own name, such as `Ping`, is in too many files.
@@ -198,9 +203,7 @@ impl<'a> Survey<'a> {
 
     /// The names that stand for a protocol word, directly or through one of `known`.
     fn vocabulary(&self, known: &BTreeSet<&'a str>) -> Vec<&'a str> {
-        let renames = |node: &Node<'a>| {
-            node.last().is_some_and(|it| it.core().is(Kind::Path) && known.contains(it.core().short_name()))
-        };
+        let renames = |node: &Node<'a>| aliased_name(*node).is_some_and(|name| known.contains(name));
         let aliases = self.nodes(Kind::Const).chain(self.nodes(Kind::Import)).filter(renames).map(Node::name);
         let concatenated =
             |node: Node<'a>| node.last().and_then(Node::literal_text).is_some_and(|it| stands_for_protocol_word(&it));

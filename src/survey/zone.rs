@@ -5,9 +5,9 @@ use std::collections::BTreeSet;
 use std::path::Path;
 
 use super::words::is_mcp_header;
-use super::{Survey, Usage, Word, name_has};
+use super::{Survey, Usage, Word, name_has, says};
 use crate::project::sdk;
-use crate::protocol::{meta, method, revision};
+use crate::protocol::{RESOURCE_METADATA, meta, method, revision};
 use crate::rust::{File, Kind, Node};
 
 /// A crate is about MCP if at least this fraction of its files, by count or by size, shows it.
@@ -91,7 +91,9 @@ impl<'a> Survey<'a> {
         if method::is_distinctive(&word.text) || is_mcp_header(&word.text) || word.text.starts_with(meta::PREFIX) {
             return !matches!(Usage::of(word.node), Usage::Printed(_));
         }
-        // A handshake that names one of MCP's revisions.
+        // Others use RFC 9728 too, but not under names that say MCP.
+ if word.text.contains(RESOURCE_METADATA) { return word.node.function().is_some_and(|it| says(it, &["mcp"]) || name_has(&it.item_name(), &["mcp"])); }
+ // A handshake that names one of MCP's revisions.
         let is_version_key = |holder: Node<'a>| name_has(holder.name(), &["protocolversion"]);
         revision::is_known(&word.text)
             && matches!(Usage::of(word.node), Usage::Stored { holder } | Usage::Defines(holder) if is_version_key(holder))

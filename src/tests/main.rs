@@ -5,8 +5,11 @@ mod captures;
 mod captures_properties;
 mod captures_rules;
 mod captures_untidy;
+mod fixtures;
 mod manual;
 mod report;
+mod source_input;
+mod source_rules;
 mod support;
 
 #[cfg(unix)]

@@ -1,11 +1,11 @@
 //! `missing-cache-hints`, in hand-written servers and on SDK versions that do not fill them in.
 
 use super::report::about;
-use super::{Report, server_results};
+use super::{Report, result_fields, server_results};
 use crate::project::sdk::Supply;
 use crate::protocol::{Side, meta, method};
 use crate::rust::{Kind, Node};
-use crate::survey::{Action, Handler, Survey, refuses, says};
+use crate::survey::{Action, Handler, MethodSite, Survey, refuses, says};
 
 const RULE: &str = "missing-cache-hints";
 const SERVER: Option<Side> = Some(Side::Server);
@@ -36,27 +36,12 @@ fn by_hand<'a>(survey: &Survey<'a>, report: &mut Report<'_, 'a>) {
         report.add(RULE, dispatcher.function, SERVER, message);
         return;
     }
-    // Hints that are added to an object afterwards, or outside every branch, serve all results.
-    let code_of = |branch: Option<Node<'a>>| branch.map(|it| survey.program.reach(it, 3)).unwrap_or_default();
-    let reached: Vec<Vec<Node<'a>>> = arms.iter().map(|arm| code_of(arm.branch)).collect();
-    let mut hints = survey.spellings(meta::TTL_MS);
-    hints.retain(|hint| !hint.parent().is_some_and(|it| it.is(Kind::Const)));
-    hints.extend(survey.words_equal_to(meta::TTL_MS).filter(|word| word.definition.is_some()).map(|word| word.node));
-    let has = |code: &[Node<'a>], hint: &Node<'a>| code.iter().any(|it| it.contains(*hint));
-    if hints
-        .iter()
-        .any(|hint| !hint.parent().is_some_and(|it| it.is(Kind::Entry)) || !reached.iter().any(|code| has(code, hint)))
-    {
-        return;
-    }
-    let is_hinted = |method: &str| {
-        arms.iter().zip(&reached).any(|(arm, code)| arm.method == method && hints.iter().any(|hint| has(code, hint)))
-    };
-    let serves_modern = |function: Option<Node<'a>>| {
-        survey.dispatchers.iter().any(|it| Some(it.function) == function && it.arm(method::DISCOVER).is_some())
-    };
-    for arm in arms.iter().filter(|arm| !is_hinted(&arm.method) && serves_modern(arm.node.function())) {
-        let message = format!("the result of `{}` has no `{}` or `{}`", arm.method, meta::TTL_MS, meta::CACHE_SCOPE);
+    let [no_ttl, no_scope] = [meta::TTL_MS, meta::CACHE_SCOPE].map(|key| result_fields::lacking(survey, key, |it| method::CACHEABLE.contains(&it)));
+    for arm in no_ttl.iter().chain(&no_scope) {
+        let lacks = |arms: &[&MethodSite<'a>]| arms.iter().any(|other| other.node == arm.node);
+        let missing = [(meta::TTL_MS, &no_ttl), (meta::CACHE_SCOPE, &no_scope)].into_iter().filter(|(_, arms)| lacks(arms));
+        let missing: Vec<&str> = missing.map(|(key, _)| key).collect();
+        let message = format!("the result of `{}` has no `{}`", arm.method, missing.join("` or `"));
         about(report.add(RULE, arm.node, SERVER, message), &arm.method, None);
     }
 }

@@ -7,7 +7,7 @@ use super::http_streams::is_http_request;
 use super::report::about;
 use crate::protocol::{Era, Side, Transport, code, header, meta, method};
 use crate::rust::{Kind, Node};
-use crate::survey::{Action, MethodSite, Speaker, Survey, Usage, name_has, says};
+use crate::survey::{Action, MethodSite, Speaker, Survey, Usage, name_has, refuses, says};
 
 const CLIENT: Option<Side> = Some(Side::Client);
 
@@ -55,7 +55,10 @@ fn request_meta<'a>(survey: &Survey<'a>, client: &Speaker, report: &mut Report<'
         .filter(|key| !survey.writes_key(key))
         .filter_map(|key| key.strip_prefix(meta::PREFIX))
         .collect();
-    if !missing.is_empty() {
+        // The keys may be spelled in a crate that is out of sight.
+ let has_typed_meta = || survey.nodes(Kind::Path).chain(survey.nodes(Kind::Type)).any(|it| name_has(it.name(), &["requestmeta"]) && survey.program.resolve(it).is_some_and(|def| def.local().is_none()));
+ if client.speaks_modern() && has_typed_meta() { return; }
+ if !missing.is_empty() {
         let mut files = HashSet::new();
         let mut sites: Vec<_> = requests(survey).filter(|site| site.method != method::INITIALIZE).collect();
         sites.sort_by_key(|site| !site.method.starts_with("tools/"));
@@ -73,14 +76,18 @@ fn request_meta<'a>(survey: &Survey<'a>, client: &Speaker, report: &mut Report<'
                 format!("the requests of `{}` have no `{}` in `_meta`", builder.item_name(), missing.join("` or `"));
             report.add("missing-request-meta", builder, CLIENT, message);
         }
-    } else if !adds_meta_afterwards(survey) {
-        for site in requests(survey).filter(|site| site.method != method::INITIALIZE && lacks_meta(survey, site)) {
-            let on_modern_path = client.era == Some(Era::Modern) || site.method == method::DISCOVER;
-            if on_modern_path {
-                let message = format!("this `{}` request has no `_meta`", site.method);
-                about(report.add("missing-request-meta", site.node, CLIENT, message), &site.method, None);
-            }
-        }
+    } else {
+        whole_requests(survey, |site| client.era == Some(Era::Modern) || site.method == method::DISCOVER, report);
+    }
+}
+
+fn whole_requests<'a>(survey: &Survey<'a>, needs_meta: impl Fn(&MethodSite<'a>) -> bool, report: &mut Report<'_, 'a>) {
+    if adds_meta_afterwards(survey) {
+        return;
+    }
+    for site in requests(survey).filter(|site| site.method != method::INITIALIZE && needs_meta(site) && lacks_meta(survey, site)) {
+        let message = format!("this `{}` request has no `_meta`", site.method);
+        about(report.add("missing-request-meta", site.node, CLIENT, message), &site.method, None);
     }
 }
 
@@ -166,7 +173,12 @@ fn input_required<'a>(survey: &Survey<'a>, report: &mut Report<'_, 'a>) {
         .into_iter()
         .any(|key| survey.spellings(key).into_iter().any(is_read));
     let looks = looks || survey.nodes(Kind::Path).any(|it| name_has(it.name(), &["inputrequired"]));
-    let first = requests(survey).find(|site| method::MULTI_ROUND.contains(&site.method.as_str()));
+    let gives_up = |node: &Node<'a>| Usage::of(*node).branch().is_some_and(|branch| refuses(survey.program, branch));
+ let cannot_retry = || survey.spellings(meta::INPUT_RESPONSES).is_empty() && !survey.writes_key(meta::REQUEST_STATE);
+ for node in survey.words_equal_to(meta::INPUT_REQUIRED).map(|word| word.node).filter(gives_up).filter(|_| cannot_retry()) {
+  report.add("input-required-unhandled", node, CLIENT, format!("`{}` is turned into an error", meta::INPUT_REQUIRED));
+ }
+ let first = requests(survey).find(|site| method::MULTI_ROUND.contains(&site.method.as_str()));
     if let Some(site) = first.filter(|_| !looks) {
         let message = format!("the result of `{}` is used without a look at `{}`", site.method, meta::RESULT_TYPE);
         about(report.add("input-required-unhandled", site.node, CLIENT, message), &site.method, None);
@@ -179,11 +191,10 @@ fn narrow_fallback<'a>(survey: &Survey<'a>, report: &mut Report<'_, 'a>) {
         let code = program.reach(code, 2);
         survey.sites_of(method, Action::Sends).any(|site| code.iter().any(|it| it.contains(site.node)))
     };
-    let is_code = |node: &Node<'a>| {
-        (node.is(Kind::Int) || says(*node, &["methodnotfound"]))
-            && program.number_of(*node) == Some(code::METHOD_NOT_FOUND)
-    };
-    for node in survey.nodes(Kind::Int).chain(survey.nodes(Kind::Path)).filter(is_code) {
+    let codes = [code::METHOD_NOT_FOUND, code::INVALID_REQUEST, code::INVALID_PARAMS];
+ let constants = survey.nodes(Kind::Path).filter(|path| name_has(path.short_name(), &["methodnotfound", "invalidrequest", "invalidparams"]));
+ for node in survey.nodes(Kind::Int).chain(constants) {
+  let Some(number) = program.number_of(node).filter(|number| codes.contains(number)) else { continue };
         let Some(function) = node.function().filter(|it| sends(*it, method::DISCOVER)) else { continue };
         let usage = Usage::of(node);
         let Some(choice) = node.ancestors().find(|it| matches!(it.kind(), Kind::Arm | Kind::If)) else { continue };
@@ -212,7 +223,7 @@ fn narrow_fallback<'a>(survey: &Survey<'a>, report: &mut Report<'_, 'a>) {
                 "narrow-legacy-fallback",
                 node,
                 CLIENT,
-                format!("the client falls back to the handshake only on {}", code::METHOD_NOT_FOUND),
+                format!("the client falls back to the handshake only on {number}"),
             );
         }
     }

@@ -10,7 +10,7 @@ use crate::rust::{Kind, Node};
 use crate::survey::{Entrance, SdkSite, Survey, name_has, says};
 
 const HANDSHAKE: [&str; 2] = [method::INITIALIZE, method::INITIALIZED];
-const WRITES: [&str; 5] = ["store", "set", "replace", "get_or_insert", "swap"];
+const WRITES: [&str; 7] = ["get_or_init", "get_or_try_init", "store", "set", "replace", "get_or_insert", "swap"];
 
 pub fn check<'a>(survey: &Survey<'a>, report: &mut Report<'_, 'a>) {
     let Some(server) = &survey.server else { return };

@@ -13,6 +13,7 @@ mod methods;
 mod mrtr;
 mod oauth;
 mod report;
+mod result_fields;
 mod sdk_names;
 mod server_results;
 mod sessions;

@@ -1,6 +1,6 @@
 //! Uses of the SDK names that the rules' data files list.
 
-use super::{Report, connection_state, error_codes, mrtr};
+use super::{Report, connection_state, error_codes, methods, mrtr};
 use crate::diagnostic::Finding;
 use crate::protocol::{Side, method};
 use crate::rust::{Kind, Node};
@@ -45,10 +45,8 @@ fn unsubscribed_change<'r, 'a>(
     let is_listen_hook = |hook: Node<'a>| site.sdk.hooks.get(hook.name()).is_some_and(|it| it == method::LISTEN);
     let listens = survey.handlers.iter().any(|handler| handler.node.children_of(Kind::Fn).any(is_listen_hook));
     let on_sink = site.node.chain().any(|it| it.name().contains("sink"));
-    let is_modern = survey.server.as_ref().is_some_and(|server| server.speaks_modern());
     let message = format!("`{}` pushes a change, but the server does not answer `{}`", site.name, method::LISTEN);
-    (is_modern && !listens && !on_sink && !survey.is_era_aware(site.node, 0))
-        .then(|| report.add(&site.rule.name, site.node, Some(Side::Server), message))
+    (!listens && !on_sink).then(|| methods::unsubscribed(survey, site.node, message, report))?
 }
 
 /// The running service retries after `input_required`; its bare peer does not.

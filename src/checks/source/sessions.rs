@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use super::Report;
-use crate::diagnostic::Severity;
+use crate::diagnostic::{Severity, rule};
 use crate::protocol::{Era, Side, header};
 use crate::rust::{Kind, Node};
 use crate::survey::{SdkSiteKind, Survey, Usage, name_has, says};
@@ -108,7 +108,8 @@ fn lookup_by<'a>(survey: &Survey<'a>, key: Node<'a>) -> Option<Node<'a>> {
 /// An SDK's HTTP service calls its factory for every modern request.
 fn per_session_fields<'a>(survey: &Survey<'a>, report: &mut Report<'_, 'a>) {
     let program = survey.program;
-    let is_stateless = survey.sdk_sites_of("session-id").next().is_none();
+    let triggers = &rule::named("session-id").triggers.sdk;
+ let is_stateless = triggers.iter().any(|it| survey.switches_off(&it.unless_off)) || survey.sdk_names("NeverSessionManager").next().is_some();
     for service in survey.sdk_names("StreamableHttpService::new").filter(|_| !is_stateless) {
         let Some(factory) = service.parent().and_then(|call| call.arguments().next()).map(|it| program.origin(it))
         else {

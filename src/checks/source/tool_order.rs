@@ -33,7 +33,8 @@ pub fn check<'a>(survey: &Survey<'a>, report: &mut Report<'_, 'a>) {
                     finding.relate(entrance.location(), "the list is served here");
                 }
             } else if node.is_call() && depth < MAX_CALLS {
-                let callees = survey.program.possible_callees(node).into_iter().filter(|it| gives_list(*it));
+                let is_certain = survey.program.callee(node).is_some();
+ let callees = survey.program.possible_callees(node).into_iter().filter(|it| gives_tools(*it, is_certain, depth));
                 pending.extend(callees.map(|callee| (entrance, callee, depth + 1)));
             }
         }
@@ -48,12 +49,13 @@ fn is_sort<'a>(survey: &Survey<'a>, node: Node<'a>) -> bool {
             && survey.program.callee(node).is_some_and(|it| says(it, &["sort"])))
 }
 
-/// A function that gives several tools, and not one tool's schema.
-fn gives_list(function: Node<'_>) -> bool {
-    let name = function.name();
-    let returns_tools =
-        function.child(Kind::Returns).is_some_and(|it| says(it, &["vec", "iterator", "list"]) && says(it, &["tool"]));
-    returns_tools || name_has(name, &["list", "tools", "definitions", "descriptors", "schemas", "catalog", "specs"])
+/// A function that gives several tools, and not one tool's schema or a list of something else.
+fn gives_tools(function: Node<'_>, is_certain: bool, depth: usize) -> bool {
+    let returns = |words: &[&str]| function.child(Kind::Returns).is_some_and(|it| says(it, words));
+    let returns_many = returns(&["vec", "iterator", "list"]);
+    let is_named = name_has(function.name(), &["list", "tools", "definitions", "descriptors", "schemas", "catalog", "specs"]);
+    let is_about_tools = returns(&["tool"]) || name_has(&function.item_name(), &["tool", "registry"]);
+    (returns_many && returns(&["tool"])) || (is_named && (is_certain || is_about_tools)) || (returns_many && is_certain && depth == 0)
 }
 
 /// The kind of map, if the node walks one and keeps the order.
@@ -62,7 +64,7 @@ fn unordered_source<'a>(survey: &Survey<'a>, node: Node<'a>) -> Option<String> {
         |it: Node<'a>| it.parent().filter(|parent| parent.is(Kind::For) && parent.children().nth(1) == Some(it));
     let map = match node.kind() {
         Kind::MethodCall if ITERATORS.contains(&node.name()) => node.first()?,
-        Kind::Unary | Kind::Path | Kind::Field if in_loop(node).is_some() => node,
+        Kind::Unary | Kind::Path | Kind::Field | Kind::Await if in_loop(node).is_some() => node,
         _ => return None,
     };
     let end = node.chain_end();

@@ -59,15 +59,18 @@ impl Builder<'_> {
     /// Reads the source text, not the value, so that each part has its place. It is lenient, as the
     /// string may be a `format!` template.
     pub fn embedded_json(&mut self, value: &str, span: Span) {
-        let is_message = ["\"jsonrpc\"", "\"protocolVersion\""].iter().any(|key| value.contains(key));
-        if !(value.trim_start().starts_with('{') && is_message) {
+        const KEYS: [&str; 6] = ["jsonrpc", "protocolVersion", "serverInfo", "resultType", "ttlMs", "supportedVersions"];
+        let value = value.trim_start();
+        // A piece of a `concat!` may begin with a key.
+        if !value.starts_with(['{', '"']) || !value.split('"').any(|part| KEYS.contains(&part)) {
             return;
         }
         let bytes = span.byte_range();
-        let Some(open) = self.code[bytes.clone()].find('{') else { return };
-        let mut pieces = pieces(self.code, bytes.start + open..bytes.end).into_iter().peekable();
-        pieces.next();
-        self.embedded_object(bytes.start + open, &mut pieces, 0);
+        let Some(quote) = self.code[bytes.clone()].find('"') else { return };
+        let start = bytes.start + quote + 1;
+        let mut pieces = pieces(self.code, start..bytes.end).into_iter().peekable();
+        pieces.next_if(|piece| matches!(piece, Piece::Open(_)));
+        self.embedded_object(start, &mut pieces, 0);
     }
 
     fn embedded_object(&mut self, open: usize, pieces: &mut Peekable<impl Iterator<Item = Piece>>, depth: usize) {
@@ -109,7 +112,7 @@ enum Piece {
 }
 
 fn pieces(code: &str, within: Range<usize>) -> Vec<Piece> {
-    let doubled = code[within.clone()].starts_with("{{");
+    let doubled = code[within.clone()].trim_start().starts_with("{{");
     let mut pieces = Vec::new();
     let mut at = within.start;
     while let Some(skipped) = code[at..within.end].find(['{', '}', '"']) {

@@ -1,0 +1,121 @@
+//! What the source rules find, and what they leave alone.
+
+use std::fs;
+
+use mcp_lint::diagnostic::rule::{self, Group, Input};
+use serde_json::{Value, json};
+
+use crate::fixtures::{Fixture, found, lint, marks};
+use crate::support::{Scratch, testdata};
+
+#[test]
+fn every_fixture_gives_its_marked_findings() {
+    let mut faults = Vec::new();
+    for fixture in Fixture::all() {
+        let scratch = fixture.as_crate();
+        let expected = marks(&scratch, &fixture.rule);
+        let mut found = found(&scratch, &[]);
+        // A bad fixture is a fragment, and may break other rules. A good one may break none.
+        found.retain(|it| it.rule == fixture.rule || (fixture.name.starts_with("good") && it.level != "note"));
+        let label = format!("{}/{}", fixture.rule, fixture.name);
+        faults.extend(expected.iter().filter(|it| !found.contains(it)).map(|it| format!("missed {label}: {it:?}")));
+        faults.extend(found.iter().filter(|it| !expected.contains(it)).map(|it| format!("noisy {label}: {it:?}")));
+    }
+    assert!(faults.is_empty(), "\n{}", faults.join("\n"));
+}
+
+#[test]
+fn every_source_rule_has_a_bad_and_a_good_fixture() {
+    let fixtures = Fixture::all();
+    for rule in rule::all().iter().filter(|rule| rule.inputs.contains(&Input::Source) && rule.group != Group::Upkeep) {
+        let own = || fixtures.iter().filter(|fixture| fixture.rule == rule.name);
+        assert!(own().any(|it| it.name.starts_with("bad") && it.text.contains("~ ")), "{} needs a bad.rs", rule.name);
+        assert!(own().any(|it| it.name.starts_with("good")), "{} needs a good.rs", rule.name);
+    }
+}
+
+#[test]
+fn every_trigger_names_an_sdk_and_its_feature() {
+    for rule in rule::all() {
+        for sdk in rule.triggers.sdk.iter().flat_map(|trigger| &trigger.sdks) {
+            assert!(mcp_lint::project::sdk::named(sdk).is_some(), "{}: no rules/sdk/{sdk}.toml", rule.name);
+            assert!(!rule.triggers.feature.is_empty(), "{} needs triggers.feature", rule.name);
+        }
+    }
+}
+
+fn projects() -> impl Iterator<Item = Scratch> {
+    fs::read_dir(testdata("projects")).unwrap().map(|entry| Scratch::copy_of(&entry.unwrap().path()))
+}
+
+#[test]
+fn every_project_gives_exactly_its_marked_findings() {
+    for project in projects() {
+        assert_eq!(found(&project, &[]), marks(&project, ""));
+    }
+}
+
+#[test]
+fn runs_file_by_file_add_up_to_the_whole_run() {
+    for project in projects() {
+        let entries = walkdir::WalkDir::new(project.path()).into_iter().map(Result::unwrap);
+        let files = entries.filter(|entry| entry.file_type().is_file());
+        let mut parts: Vec<_> = files.flat_map(|file| found(&project, &[file.path().to_str().unwrap()])).collect();
+        parts.sort();
+        assert_eq!(parts, found(&project, &[]));
+    }
+}
+
+fn levels(scratch: &Scratch, args: &[&str]) -> Vec<String> {
+    found(scratch, args).into_iter().map(|it| format!("{} {}", it.level, it.rule)).collect()
+}
+
+#[test]
+fn a_legacy_path_is_a_note_beside_a_modern_one_unless_only_modern_is_wanted() {
+    let solved = Scratch::copy_of(&testdata("migrations/solved/handrolled-server"));
+    assert_eq!(levels(&solved, &[]), ["note initialize-handshake", "note ping"]);
+    assert_eq!(levels(&solved, &["--compat", "modern"]), ["error initialize-handshake", "error ping"]);
+}
+
+#[test]
+fn migrated_programs_give_only_deprecations_and_their_originals_an_error() {
+    for entry in fs::read_dir(testdata("migrations/solved")).unwrap().map(Result::unwrap) {
+        for mark in found(&Scratch::copy_of(&entry.path()), &[]) {
+            assert!(mark.level == "note" || rule::named(&mark.rule).group == Group::Deprecated, "{mark:?}");
+        }
+        let original = Scratch::copy_of(&testdata("migrations").join(entry.file_name()));
+        assert!(found(&original, &[]).iter().any(|mark| mark.level == "error"), "{:?}", entry.file_name());
+    }
+}
+
+#[test]
+fn each_side_gets_its_own_verdict() {
+    let fixture = Fixture::all().into_iter().find(|it| it.rule == "initialize-handshake" && it.name == "bad-sdk.rs");
+    let verdict = &lint(&fixture.unwrap().as_crate(), &[])["crates"][0];
+    assert_eq!((&verdict["server"]["era"], &verdict["server"]["transports"]), (&json!("dual"), &json!(["stdio"])));
+    assert_eq!(verdict["client"]["era"], "legacy");
+    assert_eq!(verdict["sdks"], json!([{ "name": "rmcp", "version": "3.17.1", "locked": false }]));
+}
+
+#[test]
+fn a_lone_file_is_checked_and_its_era_is_left_open() {
+    let scratch = Scratch::new();
+    scratch.write("tool.rs", "impl rmcp::ServerHandler for Tool {\n    async fn ping(&self) {}\n}\n");
+    assert_eq!(levels(&scratch, &["tool.rs"]), ["warning ping"]);
+    let server = &lint(&scratch, &["tool.rs"])["crates"][0]["server"];
+    assert_eq!(server["era"], Value::Null);
+    assert!(server["verdict"].as_str().unwrap().contains("not enough evidence"));
+}
+
+#[test]
+fn test_code_is_skipped_unless_asked_for() {
+    let reads = "fn caller(headers: &Headers) { headers.get(\"mcp-session-id\"); }\n";
+    let scratch = Scratch::new();
+    scratch
+        .write("Cargo.toml", "[package]\nname = \"tested\"\n")
+        .write("src/lib.rs", format!("#[cfg(test)]\nmod inline {{\n{reads}}}\n#[cfg(all(test, unix))]\nmod apart;\n"))
+        .write("src/apart.rs", reads)
+        .write("tests/outside.rs", reads);
+    assert_eq!(found(&scratch, &[]), []);
+    assert_eq!(found(&scratch, &["--include-tests"]).len(), 3);
+}

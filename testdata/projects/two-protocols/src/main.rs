@@ -1,0 +1,6 @@
+mod account;
+mod editor;
+mod mcp;
+mod names;
+
+fn main() {}

@@ -1,0 +1,3 @@
+pub fn stamp(headers: &mut Headers) {
+    headers.insert(wire::WHO, "1");
+}

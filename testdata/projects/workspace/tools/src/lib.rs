@@ -1,0 +1,11 @@
+mod prelude {
+    pub use sdk::ServerHandler as Handler;
+}
+
+pub struct Tools;
+
+impl prelude::Handler for Tools {
+    async fn ping(&self, _: Context) -> Reply { //~ error ping
+        Ok(())
+    }
+}

@@ -1,0 +1,5 @@
+pub mod headers {
+    pub const CALLER: &str = "Mcp-Session-Id";
+}
+
+pub use headers::CALLER as WHO;

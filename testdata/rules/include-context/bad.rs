@@ -1,0 +1,3 @@
+fn question() -> Value {
+    json!({ "method": "sampling/createMessage", "params": { "includeContext": "thisServer" } }) //~ warning
+}

@@ -1,0 +1,8 @@
+//@ rmcp = "=3.17.1"
+use rmcp::{ServerHandler, model::*};
+
+impl ServerHandler for Almanac {
+    fn get_info(&self) -> ServerConfig {
+        ServerConfig::default().with_protocol_version(ProtocolVersion::V_2025_06_18) //~ warning
+    }
+}

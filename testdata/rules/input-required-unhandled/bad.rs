@@ -1,0 +1,9 @@
+//@ rmcp = "=3.17.1"
+use rmcp::{ClientLifecycleMode, ClientServiceExt};
+
+async fn run(transport: Pipe, call: Call) -> anyhow::Result<()> {
+    let mode = ClientLifecycleMode::Discover { preferred_versions: Vec::new() };
+    let service = ().serve_with_lifecycle(transport, mode).await?;
+    service.peer().call_tool(call).await?; //~ error
+    Ok(())
+}

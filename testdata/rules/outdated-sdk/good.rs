@@ -1,0 +1,3 @@
+//@ rmcp = ">=2"
+struct Abacus;
+impl rmcp::ServerHandler for Abacus {}
