@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use super::manifest::{Dependency, Manifest};
 use super::versions::LockFile;
-use super::walk::{self, FileKind, InputFile};
+use super::walk::{self, FileKind};
 use super::{Root, sdk};
 use crate::diagnostic::{Problem, SourceText};
 
@@ -35,10 +35,10 @@ pub struct Target {
 }
 
 /// The targets of every package that holds one of `inputs`, and of the packages that those depend on by path.
-pub fn targets(inputs: &[InputFile], root: &Root, problems: &mut Vec<Problem>) -> Vec<Target> {
+pub fn targets(inputs: &[&Path], root: &Root, problems: &mut Vec<Problem>) -> Vec<Target> {
     let mut finder = Finder { root, problems, manifests: HashMap::new(), locks: HashMap::new() };
-    let mut pending: Vec<PathBuf> = inputs.iter().filter_map(|input| finder.package_around(&input.path)).collect();
- for input in inputs.iter().filter(|input| input.named && input.kind == FileKind::Rust) { pending.extend(finder.packages_including(&input.path)); }
+    let mut pending: Vec<PathBuf> = inputs.iter().filter_map(|input| finder.package_around(input)).collect();
+    pending.extend(finder.packages_including(inputs));
     let mut seen = BTreeSet::new();
     let mut targets = Vec::new();
     while let Some(folder) = pending.pop() {
@@ -50,7 +50,7 @@ pub fn targets(inputs: &[InputFile], root: &Root, problems: &mut Vec<Problem>) -
     }
     let claimed: BTreeSet<&Path> = targets.iter().flat_map(|target| &target.files).map(PathBuf::as_path).collect();
     let is_loose = |input: &&Path| walk::kind_of(input) == Some(FileKind::Rust) && !claimed.contains(input);
-    let loose = finder.loose_targets(inputs.iter().map(|input| input.path.as_path()).filter(is_loose));
+    let loose = finder.loose_targets(inputs.iter().copied().filter(is_loose));
     targets.extend(loose);
     targets.sort_by(|a, b| (&a.folder, a.kind, &a.name).cmp(&(&b.folder, b.kind, &b.name)));
     targets
@@ -81,14 +81,30 @@ impl Finder<'_> {
         file.ancestors().skip(1).find(|folder| self.manifest(folder).is_some()).map(Path::to_owned)
     }
 
-    /// For a file of a virtual workspace that is in no package, the members that may take it in with `#[path]`.
-    fn packages_including(&mut self, file: &Path) -> Vec<PathBuf> {
-        let is_virtual = |manifest: &Arc<Manifest>| manifest.package_name().is_none();
-        let Some(workspace) = self.package_around(file).and_then(|it| self.manifest(&it)).filter(is_virtual) else { return Vec::new() };
-        let quoted = format!("/{}\"]", file.file_name().unwrap_or_default().to_string_lossy());
-        let mut others = self.rust_files(workspace.folder(), |_| true);
-        others.retain(|other| SourceText::read(other, String::new()).is_ok_and(|source| source.text.contains(&quoted)));
-        others.iter().filter_map(|other| self.package_around(other)).collect()
+    /// The members that may take in, with `#[path]`, the files of a virtual workspace that are in no package.
+    fn packages_including(&mut self, files: &[&Path]) -> Vec<PathBuf> {
+        let mut endings: BTreeMap<PathBuf, Vec<String>> = BTreeMap::new();
+        for file in files.iter().filter(|file| walk::kind_of(file) == Some(FileKind::Rust)) {
+            let around =
+                self.package_around(file).filter(|it| self.manifest(it).is_some_and(|it| it.package_name().is_none()));
+            // A run over the whole workspace has its members already.
+            if let Some(workspace) = around.filter(|it| !files.contains(&it.join(MANIFEST).as_path())) {
+                endings
+                    .entry(workspace)
+                    .or_default()
+                    .push(format!("/{}\"]", file.file_name().unwrap_or_default().display()));
+            }
+        }
+        let mut packages = Vec::new();
+        for (workspace, endings) in endings {
+            let includes = |other: &PathBuf| {
+                SourceText::read(other, String::new())
+                    .is_ok_and(|source| endings.iter().any(|it| source.text.contains(it)))
+            };
+            let others = self.rust_files(&workspace, |_| true).into_iter().filter(includes);
+            packages.extend(others.filter_map(|other| self.package_around(&other)));
+        }
+        packages
     }
 
     fn workspace_of(&mut self, package: &Manifest) -> Option<Arc<Manifest>> {

@@ -305,8 +305,14 @@ impl<'a> Survey<'a> {
                 says(it, &["modern", "legacy", "stateless", "2026"])
                     || it.subtree().any(|it| it.name().split(['_', ':']).any(|part| part.eq_ignore_ascii_case("era")))
             };
-            self.words_in(scope).any(|word| word.text == meta::PROTOCOL_VERSION || (word.text == revision::MODERN && matches!(super::Usage::of(word.node), super::Usage::Compared { .. } | super::Usage::Matched(_))))
-                || scope.subtree().any(compares_version)
+            self.words_in(scope).any(|word| {
+                word.text == meta::PROTOCOL_VERSION
+                    || (word.text == revision::MODERN
+                        && matches!(
+                            super::Usage::of(word.node),
+                            super::Usage::Compared { .. } | super::Usage::Matched(_)
+                        ))
+            }) || scope.subtree().any(compares_version)
                 || scope.subtree().filter(is_condition).any(names_era)
         })
     }
@@ -321,7 +327,8 @@ impl<'a> Survey<'a> {
     /// Whether the node's function, or one of its callers within `height`, looks at the era.
     pub fn is_era_aware(&self, node: Node<'a>, height: usize) -> bool {
         let Some(function) = node.function() else { return false };
-        self.tests_era(function, 1) || self.is_legacy_twin(function)
+        self.tests_era(function, 1)
+            || self.is_legacy_twin(function)
             || name_has(&node.item_name(), &["legacy", "modern"])
             || node
                 .ancestors()

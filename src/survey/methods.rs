@@ -79,13 +79,19 @@ impl<'a> Survey<'a> {
             }
         }
         sites.extend(self.variant_sites());
- // Some programs leave the prefix out, as LSP does, or add it in a wrapper.
- let is_alone = |node: &Node<'a>| node.function().is_some_and(|it| !self.spells(it, 0, method::INITIALIZED)) && self.is_hand_written_mcp(*node);
- for node in self.words.iter().filter(|word| word.text == "initialized").map(|word| word.node).filter(is_alone) {
-  sites.extend(self.read_name(node, method::INITIALIZE, true).map(|reading| self.site(node, method::INITIALIZED, reading, None)));
- }
+        // Some programs leave the prefix out, as LSP does, or add it in a wrapper.
+        let is_alone = |node: &Node<'a>| {
+            node.function().is_some_and(|it| !self.spells(it, 0, method::INITIALIZED))
+                && self.is_hand_written_mcp(*node)
+        };
+        for node in self.words.iter().filter(|word| word.text == "initialized").map(|word| word.node).filter(is_alone) {
+            sites.extend(
+                self.read_name(node, method::INITIALIZE, true)
+                    .map(|reading| self.site(node, method::INITIALIZED, reading, None)),
+            );
+        }
         let has_client = sites.iter().any(|site| site.is_outgoing() && site.method.starts_with("tools/"));
- sites.retain(|site| self.is_mcps(site, has_client) && (site.is_outgoing() || !only_inspects(site.node)));
+        sites.retain(|site| self.is_mcps(site, has_client) && (site.is_outgoing() || !only_inspects(site.node)));
         sites.sort_by_key(|site| site.node);
         let sides: Vec<Option<Side>> =
             sites.iter().map(|site| site.side.or_else(|| side_of_neighbours(&sites, site))).collect();
@@ -130,7 +136,9 @@ impl<'a> Survey<'a> {
         match site.method.as_str() {
             method::INITIALIZE => self.is_mcp(site.node) && (!site.is_outgoing() || has_handshake_keys()),
             // A server with no MCP client of its own is more likely to ping its backend.
- method::PING => self.sdks.is_empty() && (self.is_near_mcp(site.node) || (has_client && self.is_mcp(site.node))),
+            method::PING => {
+                self.sdks.is_empty() && (self.is_near_mcp(site.node) || (has_client && self.is_mcp(site.node)))
+            }
             _ => self.is_near_mcp(site.node),
         }
     }

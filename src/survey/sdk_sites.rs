@@ -311,14 +311,18 @@ impl<'a> Survey<'a> {
     }
 
     fn is_silenced(&self, node: Node<'a>, trigger: &SdkTrigger) -> bool {
-        let has_exception = |function| self.program.reached_nodes(function, 1).any(|it| trigger.unless.iter().any(|name| name == it.short_name()));
+        let has_exception = |function| {
+            self.program.reached_nodes(function, 1).any(|it| trigger.unless.iter().any(|name| name == it.short_name()))
+        };
         (!trigger.unless.is_empty() && node.function().is_some_and(has_exception))
             || (!node.parent().is_some_and(|it| it.is(Kind::Implements)) && self.switches_off(&trigger.unless_off))
     }
 
     /// Whether the crate sets one of these fields or builder calls to `false`.
     pub fn switches_off(&self, switches: &[String]) -> bool {
-        let is_off = |it: Node<'a>| set_field(it).map(|(_, value)| value).or(it.last()).is_some_and(|value| value.name() == "false");
+        let is_off = |it: Node<'a>| {
+            set_field(it).map(|(_, value)| value).or(it.last()).is_some_and(|value| value.name() == "false")
+        };
         let nodes = [Kind::Entry, Kind::Field, Kind::MethodCall].into_iter().flat_map(|kind| self.nodes(kind));
         !switches.is_empty() && nodes.filter(|it| switches.iter().any(|name| name == it.name())).any(is_off)
     }

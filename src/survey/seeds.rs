@@ -27,7 +27,9 @@ static MARKS: LazyLock<AhoCorasick> = LazyLock::new(|| {
         "\"subscriptions/",
         "\"completion/",
         "protocolVersion",
-        "modelcontextprotocol/", RESOURCE_METADATA,
+        "modelcontextprotocol/",
+        "\"/mcp\",",
+        RESOURCE_METADATA,
     ];
     let headers = ["\"mcp-", "\"Mcp-", "\"MCP-", " mcp-s", " Mcp-", " MCP-S", "nMcp-", "nmcp-", "nMCP-"];
     let imports = sdk::all().iter().flat_map(|sdk| &sdk.imports).map(String::as_str);
@@ -100,9 +102,14 @@ impl<'a> Seeds<'a> {
         let marked: Vec<&File> = files.into_par_iter().filter(|file| MARKS.is_match(&file.source.text)).collect();
         let defined = |file: &&'a File| {
             let definitions = file.root().into_iter().flat_map(Node::subtree);
-            let spelled: Vec<Node<'a>> = definitions.clone().filter(|node| matches!(node.kind(), Kind::Const | Kind::Variant) && has_protocol_literal(*node)).collect();
- let aliases: Vec<Node<'a>> = definitions.filter(|node| aliased_name(*node).is_some_and(|name| spelled.iter().any(|it| it.name() == name))).collect();
- [spelled, aliases].concat()
+            let spelled: Vec<Node<'a>> = definitions
+                .clone()
+                .filter(|node| matches!(node.kind(), Kind::Const | Kind::Variant) && has_protocol_literal(*node))
+                .collect();
+            let aliases: Vec<Node<'a>> = definitions
+                .filter(|node| aliased_name(*node).is_some_and(|name| spelled.iter().any(|it| it.name() == name)))
+                .collect();
+            [spelled, aliases].concat()
         };
         let definitions: Vec<Vec<Node<'a>>> = marked.par_iter().with_max_len(1).map(defined).collect();
         let mut vocabulary = vec![BTreeSet::new(); program.crates.len()];

@@ -91,9 +91,14 @@ impl<'a> Survey<'a> {
         if method::is_distinctive(&word.text) || is_mcp_header(&word.text) || word.text.starts_with(meta::PREFIX) {
             return !matches!(Usage::of(word.node), Usage::Printed(_));
         }
+        if word.text == "/mcp" {
+            return matches!(Usage::of(word.node), Usage::Argument { call, .. } if call.called_name() == "route");
+        }
         // Others use RFC 9728 too, but not under names that say MCP.
- if word.text.contains(RESOURCE_METADATA) { return word.node.function().is_some_and(|it| says(it, &["mcp"]) || name_has(&it.item_name(), &["mcp"])); }
- // A handshake that names one of MCP's revisions.
+        if word.text.contains(RESOURCE_METADATA) {
+            return word.node.function().is_some_and(|it| says(it, &["mcp"]) || name_has(&it.item_name(), &["mcp"]));
+        }
+        // A handshake that names one of MCP's revisions.
         let is_version_key = |holder: Node<'a>| name_has(holder.name(), &["protocolversion"]);
         revision::is_known(&word.text)
             && matches!(Usage::of(word.node), Usage::Stored { holder } | Usage::Defines(holder) if is_version_key(holder))

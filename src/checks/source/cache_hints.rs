@@ -36,10 +36,12 @@ fn by_hand<'a>(survey: &Survey<'a>, report: &mut Report<'_, 'a>) {
         report.add(RULE, dispatcher.function, SERVER, message);
         return;
     }
-    let [no_ttl, no_scope] = [meta::TTL_MS, meta::CACHE_SCOPE].map(|key| result_fields::lacking(survey, key, |it| method::CACHEABLE.contains(&it)));
+    let [no_ttl, no_scope] = [meta::TTL_MS, meta::CACHE_SCOPE]
+        .map(|key| result_fields::lacking(survey, key, |it| method::CACHEABLE.contains(&it)));
     for arm in no_ttl.iter().chain(&no_scope) {
         let lacks = |arms: &[&MethodSite<'a>]| arms.iter().any(|other| other.node == arm.node);
-        let missing = [(meta::TTL_MS, &no_ttl), (meta::CACHE_SCOPE, &no_scope)].into_iter().filter(|(_, arms)| lacks(arms));
+        let missing =
+            [(meta::TTL_MS, &no_ttl), (meta::CACHE_SCOPE, &no_scope)].into_iter().filter(|(_, arms)| lacks(arms));
         let missing: Vec<&str> = missing.map(|(key, _)| key).collect();
         let message = format!("the result of `{}` has no `{}`", arm.method, missing.join("` or `"));
         about(report.add(RULE, arm.node, SERVER, message), &arm.method, None);

@@ -54,7 +54,12 @@ fn declarations<'a>(survey: &Survey<'a>, name: &str) -> Vec<Node<'a>> {
         }
         _ => false,
     });
-    in_structs.chain(in_json).collect()
+    // An error for a missing capability has the same shape as a declaration.
+    let is_demand = |node: &Node<'a>| {
+        name_has(&node.item_name(), &["require", "missing"])
+            || node.function().is_some_and(|it| says(it, &["requiredclientcapabilit", "requiredcapabilit"]))
+    };
+    in_structs.chain(in_json).filter(|node| !is_demand(node)).collect()
 }
 
 /// A capability's value is an object. A schema or a setting of the same name holds something else.
@@ -77,7 +82,7 @@ fn is_capability_struct<'a>(survey: &Survey<'a>, owner: Node<'a>) -> bool {
     };
     name_has(ty.name(), &["capabilit"])
         && !name_has(ty.name(), &["task"])
-        && ty.def.local().map_or_else(|| survey.is_near_mcp(owner), has_mcp_fields)
+        && ty.def.local().map_or_else(|| survey.is_mcp(owner), has_mcp_fields)
 }
 
 fn is_capability_object<'a>(survey: &Survey<'a>, key: Node<'a>) -> bool {

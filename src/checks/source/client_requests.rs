@@ -12,7 +12,17 @@ use crate::survey::{Action, MethodSite, Speaker, Survey, Usage, name_has, refuse
 const CLIENT: Option<Side> = Some(Side::Client);
 
 pub fn check<'a>(survey: &Survey<'a>, report: &mut Report<'_, 'a>) {
-    let Some(client) = survey.client.as_ref().filter(|client| client.by_hand && client.era.is_some()) else { return };
+    let Some(client) = survey.client.as_ref().filter(|client| client.by_hand) else {
+        return;
+    };
+    if client.era.is_none() {
+        // How it opens is out of sight, but a message that is written out whole can be judged.
+        return whole_requests(
+            survey,
+            |site| site.node.enclosing(Kind::Object).is_some_and(|it| it.entry("jsonrpc").is_some()),
+            report,
+        );
+    }
     request_meta(survey, client, report);
     post_headers(survey, client, report);
     if client.speaks_modern() {
@@ -55,10 +65,16 @@ fn request_meta<'a>(survey: &Survey<'a>, client: &Speaker, report: &mut Report<'
         .filter(|key| !survey.writes_key(key))
         .filter_map(|key| key.strip_prefix(meta::PREFIX))
         .collect();
-        // The keys may be spelled in a crate that is out of sight.
- let has_typed_meta = || survey.nodes(Kind::Path).chain(survey.nodes(Kind::Type)).any(|it| name_has(it.name(), &["requestmeta"]) && survey.program.resolve(it).is_some_and(|def| def.local().is_none()));
- if client.speaks_modern() && has_typed_meta() { return; }
- if !missing.is_empty() {
+    // The keys may be spelled in a crate that is out of sight.
+    let has_typed_meta = || {
+        survey.nodes(Kind::Path).chain(survey.nodes(Kind::Type)).any(|it| {
+            name_has(it.name(), &["requestmeta"]) && survey.program.resolve(it).is_some_and(|def| def.local().is_none())
+        })
+    };
+    if client.speaks_modern() && has_typed_meta() {
+        return;
+    }
+    if !missing.is_empty() {
         let mut files = HashSet::new();
         let mut sites: Vec<_> = requests(survey).filter(|site| site.method != method::INITIALIZE).collect();
         sites.sort_by_key(|site| !site.method.starts_with("tools/"));
@@ -85,7 +101,9 @@ fn whole_requests<'a>(survey: &Survey<'a>, needs_meta: impl Fn(&MethodSite<'a>) 
     if adds_meta_afterwards(survey) {
         return;
     }
-    for site in requests(survey).filter(|site| site.method != method::INITIALIZE && needs_meta(site) && lacks_meta(survey, site)) {
+    for site in requests(survey)
+        .filter(|site| site.method != method::INITIALIZE && needs_meta(site) && lacks_meta(survey, site))
+    {
         let message = format!("this `{}` request has no `_meta`", site.method);
         about(report.add("missing-request-meta", site.node, CLIENT, message), &site.method, None);
     }
@@ -174,11 +192,18 @@ fn input_required<'a>(survey: &Survey<'a>, report: &mut Report<'_, 'a>) {
         .any(|key| survey.spellings(key).into_iter().any(is_read));
     let looks = looks || survey.nodes(Kind::Path).any(|it| name_has(it.name(), &["inputrequired"]));
     let gives_up = |node: &Node<'a>| Usage::of(*node).branch().is_some_and(|branch| refuses(survey.program, branch));
- let cannot_retry = || survey.spellings(meta::INPUT_RESPONSES).is_empty() && !survey.writes_key(meta::REQUEST_STATE);
- for node in survey.words_equal_to(meta::INPUT_REQUIRED).map(|word| word.node).filter(gives_up).filter(|_| cannot_retry()) {
-  report.add("input-required-unhandled", node, CLIENT, format!("`{}` is turned into an error", meta::INPUT_REQUIRED));
- }
- let first = requests(survey).find(|site| method::MULTI_ROUND.contains(&site.method.as_str()));
+    let cannot_retry = || survey.spellings(meta::INPUT_RESPONSES).is_empty() && !survey.writes_key(meta::REQUEST_STATE);
+    for node in
+        survey.words_equal_to(meta::INPUT_REQUIRED).map(|word| word.node).filter(gives_up).filter(|_| cannot_retry())
+    {
+        report.add(
+            "input-required-unhandled",
+            node,
+            CLIENT,
+            format!("`{}` is turned into an error", meta::INPUT_REQUIRED),
+        );
+    }
+    let first = requests(survey).find(|site| method::MULTI_ROUND.contains(&site.method.as_str()));
     if let Some(site) = first.filter(|_| !looks) {
         let message = format!("the result of `{}` is used without a look at `{}`", site.method, meta::RESULT_TYPE);
         about(report.add("input-required-unhandled", site.node, CLIENT, message), &site.method, None);
@@ -192,9 +217,11 @@ fn narrow_fallback<'a>(survey: &Survey<'a>, report: &mut Report<'_, 'a>) {
         survey.sites_of(method, Action::Sends).any(|site| code.iter().any(|it| it.contains(site.node)))
     };
     let codes = [code::METHOD_NOT_FOUND, code::INVALID_REQUEST, code::INVALID_PARAMS];
- let constants = survey.nodes(Kind::Path).filter(|path| name_has(path.short_name(), &["methodnotfound", "invalidrequest", "invalidparams"]));
- for node in survey.nodes(Kind::Int).chain(constants) {
-  let Some(number) = program.number_of(node).filter(|number| codes.contains(number)) else { continue };
+    let constants = survey
+        .nodes(Kind::Path)
+        .filter(|path| name_has(path.short_name(), &["methodnotfound", "invalidrequest", "invalidparams"]));
+    for node in survey.nodes(Kind::Int).chain(constants) {
+        let Some(number) = program.number_of(node).filter(|number| codes.contains(number)) else { continue };
         let Some(function) = node.function().filter(|it| sends(*it, method::DISCOVER)) else { continue };
         let usage = Usage::of(node);
         let Some(choice) = node.ancestors().find(|it| matches!(it.kind(), Kind::Arm | Kind::If)) else { continue };

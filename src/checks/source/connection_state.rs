@@ -1,9 +1,9 @@
 //! `connection-state` that the handshake leaves: gates, and what a server keeps about its client.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashSet};
 
 use super::Report;
-use crate::diagnostic::Finding;
+use crate::diagnostic::{Finding, rule};
 use crate::project::sdk::Supply;
 use crate::protocol::{Side, Transport, method};
 use crate::rust::{Kind, Node};
@@ -25,10 +25,14 @@ pub fn check<'a>(survey: &Survey<'a>, report: &mut Report<'_, 'a>) {
     if written.is_empty() {
         return;
     }
+    // A helper that the handshake shares with the handlers is still theirs, unless it does the writing.
+    let handlers = handler_code(survey, &requests);
+    let is_shared = |code: &Node<'a>| handlers.contains(code) && !written.values().any(|write| code.contains(*write));
+    let handshake: Vec<Node<'a>> = handshake.into_iter().filter(|code| !is_shared(code)).collect();
     let names: HashSet<&str> = written.keys().map(|place| place.name()).collect();
     let mut uses = Vec::new();
     for read in
-        request_code(survey, &requests).into_iter().flat_map(Node::subtree).filter(|it| names.contains(it.name()))
+        routing_code(survey).union(&handlers).copied().flat_map(Node::subtree).filter(|it| names.contains(it.name()))
     {
         let Some((place, write)) = place_of(survey, read).and_then(|place| written.get_key_value(&place)) else {
             continue;
@@ -66,22 +70,18 @@ fn handshake_code<'a>(survey: &Survey<'a>, code: Node<'a>) -> Vec<Node<'a>> {
     }
 }
 
-/// What runs for a request: the functions that look at its method, and the handlers with their helpers.
-fn request_code<'a>(survey: &Survey<'a>, requests: &[Entrance<'a>]) -> Vec<Node<'a>> {
-    let routers = survey
-        .methods
-        .iter()
-        .filter(|site| site.side == Some(Side::Server) && !site.is_outgoing())
-        .filter_map(|site| site.node.function());
-    let handlers =
-        requests.iter().filter(|it| method::sender(&it.method).is_some() && !it.method.starts_with("notifications/"));
-    let handlers = handlers
-        .filter(|it| crate::diagnostic::rule::triggered_by_method(&it.method).next().is_none())
-        .map(|it| it.code);
-    let mut code: Vec<Node<'a>> = routers.chain(handlers).flat_map(|it| survey.program.reach(it, 2)).collect();
-    code.sort();
-    code.dedup();
-    code
+/// The functions that look at a request's method, with their helpers.
+fn routing_code<'a>(survey: &Survey<'a>) -> BTreeSet<Node<'a>> {
+    let sites = survey.methods.iter().filter(|site| site.side == Some(Side::Server) && !site.is_outgoing());
+    let routers: BTreeSet<Node<'a>> = sites.filter_map(|site| site.node.function()).collect();
+    routers.into_iter().flat_map(|router| survey.program.reach(router, 2)).collect()
+}
+
+/// The handlers of the requests that modern clients send too, with their helpers.
+fn handler_code<'a>(survey: &Survey<'a>, requests: &[Entrance<'a>]) -> BTreeSet<Node<'a>> {
+    let remains =
+        |method: &str| !method.starts_with("notifications/") && rule::triggered_by_method(method).next().is_none();
+    requests.iter().filter(|it| remains(&it.method)).flat_map(|it| survey.program.reach(it.code, 2)).collect()
 }
 
 /// The field, static or variable that an expression names.

@@ -34,7 +34,9 @@ fn is_mcp_stream<'a>(survey: &Survey<'a>, node: Node<'a>) -> bool {
     let with_session = node.function().is_some_and(|function| survey.spells(function, 0, header::SESSION_ID));
     with_session
         || survey.is_hand_written_mcp(node)
-        || (by_hand && survey.is_mcp(node) && node.file.root().is_some_and(|root| says(root, &["session", "jsonrpc", "mcp"])))
+        || (by_hand
+            && survey.is_mcp(node)
+            && node.file.root().is_some_and(|root| says(root, &["session", "jsonrpc", "mcp"])))
         || survey.is_in_mcp_module(&node.file.source.path)
 }
 
@@ -120,7 +122,18 @@ fn cors<'a>(survey: &Survey<'a>, report: &mut Report<'_, 'a>) {
             || node.function().is_some_and(|it| says(it, &["streamablehttpservice"]) || survey.spells(it, 0, "/mcp"));
         let is_extended =
             list.with_wrappers().parent().is_some_and(|it| it.is(Kind::Let) && it.text().starts_with("let mut"));
-        if is_closed && guards_mcp && survey.is_mcp(node) && !is_extended && !name_has(&names, &["mcpmethod"]) {
+        let is_read_only = node.function().is_some_and(|it| {
+            survey.words_in(it).any(|word| {
+                word.text.starts_with("GET") && word.text.contains("OPTIONS") && !word.text.contains("POST")
+            })
+        });
+        if is_closed
+            && !is_read_only
+            && guards_mcp
+            && survey.is_mcp(node)
+            && !is_extended
+            && !name_has(&names, &["mcpmethod"])
+        {
             let message = format!("the CORS allow-list leaves out `{}` and `{}`", header::METHOD, header::NAME);
             let finding = report.add("missing-mcp-headers", node, Some(Side::Server), message);
             finding.set_effect(

@@ -119,8 +119,10 @@ fn is_mcp_endpoint<'a>(survey: &Survey<'a>, route: &Route<'a>, routes: &[Route<'
         _ => false,
     };
     let path_of = |route: &Route<'a>| route.path.and_then(|it| survey.program.text_of(it)).unwrap_or_default();
- let is_named = routes.iter().any(|other| other.handler == route.handler && path_of(other).ends_with("/mcp"));
- !path_of(route).contains(['{', ':']) && (is_named ||survey.spells(route.handler, 2, header::SESSION_ID)
+    let is_named = routes.iter().any(|other| other.handler == route.handler && path_of(other).ends_with("/mcp"));
+    !path_of(route).contains(['{', ':'])
+        && (is_named
+            || survey.spells(route.handler, 2, header::SESSION_ID)
             || routes.iter().filter(|it| it.verb.eq_ignore_ascii_case("post")).filter(beside).any(takes_messages))
 }
 
@@ -139,8 +141,14 @@ fn client_requests<'a>(survey: &Survey<'a>, endpoints: &[(Node<'a>, Side)], repo
         });
         let awaits_endpoint =
             endpoints.iter().any(|(event, side)| *side == Side::Client && event.file.id == call.file.id);
-        let is_old_transport = || { let name = owner.item_name(); name_has(&name, &["ssetransport", "sseclient"]) && !name_has(&name, &["streamable"]) && !has_session(owner, 0) && survey.client.is_some() };
- if call.called_name() == "delete" {
+        let is_old_transport = || {
+            let name = owner.item_name();
+            name_has(&name, &["ssetransport", "sseclient"])
+                && !name_has(&name, &["streamable"])
+                && !has_session(owner, 0)
+                && survey.client.is_some()
+        };
+        if call.called_name() == "delete" {
             if has_session(function, 1) {
                 report.add(RULE, node, Some(Side::Client), "the client ends its session with DELETE");
             }

@@ -3,8 +3,8 @@
 use super::report::{about, actor};
 use super::{Report, mrtr};
 use crate::diagnostic::{Finding, Severity, rule};
-use crate::rust::Node;
 use crate::protocol::{Side, method};
+use crate::rust::Node;
 use crate::survey::{Action, MethodSite, Survey};
 
 pub fn check<'a>(survey: &Survey<'a>, report: &mut Report<'_, 'a>) {
@@ -26,7 +26,9 @@ pub fn check<'a>(survey: &Survey<'a>, report: &mut Report<'_, 'a>) {
         }
         if site.action == Action::Sends && method::CHANGES.contains(&site.method.as_str()) && is_unsubscribed(survey) {
             let message = format!("the server sends `{}` but does not answer `{}`", site.method, method::LISTEN);
-            if let Some(finding) = unsubscribed(survey, site.node, message, report) { about(finding, &site.method, None); }
+            if let Some(finding) = unsubscribed(survey, site.node, message, report) {
+                about(finding, &site.method, None);
+            }
         }
     }
 }
@@ -46,12 +48,21 @@ fn counts<'a>(survey: &Survey<'a>, site: &MethodSite<'a>) -> bool {
 }
 
 fn is_unsubscribed(survey: &Survey<'_>) -> bool {
-    survey.server.as_ref().is_some_and(|server| server.by_hand) && survey.words_equal_to(method::LISTEN).next().is_none()
+    survey.server.as_ref().is_some_and(|server| server.by_hand)
+        && survey.words_equal_to(method::LISTEN).next().is_none()
 }
 
 /// A change notification with no subscription. A legacy server meets the fault only once it has migrated.
-pub fn unsubscribed<'r, 'a>(survey: &Survey<'a>, node: Node<'a>, message: String, report: &'r mut Report<'_, 'a>) -> Option<&'r mut Finding> {
-    let server = survey.server.as_ref().filter(|server| !(server.speaks_modern() && survey.is_era_aware(node, usize::from(server.by_hand))))?;
+pub fn unsubscribed<'r, 'a>(
+    survey: &Survey<'a>,
+    node: Node<'a>,
+    message: String,
+    report: &'r mut Report<'_, 'a>,
+) -> Option<&'r mut Finding> {
+    let server = survey
+        .server
+        .as_ref()
+        .filter(|server| !(server.speaks_modern() && survey.is_era_aware(node, usize::from(server.by_hand))))?;
     let finding = report.add("subscription-protocol", node, Some(Side::Server), message);
     if !server.speaks_modern() {
         finding.severity = Severity::Warning;

@@ -24,13 +24,13 @@ pub fn check<'a>(survey: &Survey<'a>, report: &mut Report<'_, 'a>) {
 /// OAuth toward an MCP server, as opposed to a product's own login or a tool's API.
 fn is_mcp_login<'a>(survey: &Survey<'a>, node: Node<'a>) -> bool {
     let in_mcp_module = survey.is_in_mcp_module(&node.file.source.path);
-    let discovers_resource = || {
-        node.file
-            .root()
-            .is_some_and(|root| survey.words_in(root).any(|word| word.text.contains(RESOURCE_METADATA)))
-    };
+    let discovers_resource =
+        || node.file.root().is_some_and(|root| survey.words_in(root).any(|word| word.text.contains(RESOURCE_METADATA)));
     let is_clients = survey.client.is_some() && survey.side_at(node) != Some(Side::Server);
-    (is_clients || (survey.server.is_none() && (in_mcp_module || discovers_resource()) && survey.side_at(node) != Some(Side::Server)))
+    (is_clients
+        || (survey.server.is_none()
+            && (in_mcp_module || discovers_resource())
+            && survey.side_at(node) != Some(Side::Server)))
         && survey.is_mcp(node)
         && (in_mcp_module
             || survey.is_near_mcp(node)
@@ -171,13 +171,20 @@ fn weak_pkce<'a>(survey: &Survey<'a>, report: &mut Report<'_, 'a>) {
     for node in plain.map(|word| word.node).chain(by_library).filter(|it| is_mcp_login(survey, *it)) {
         report.add("oauth-pkce", node, CLIENT, "PKCE uses the `plain` method");
     }
-    let has_no_challenge = |node: &Node<'a>| node.file.root().is_some_and(|root| !says(root, &["challenge", "pkce", "verifier"]));
- let is_redeemed_here = |node: &Node<'a>| exchanges(survey).iter().any(|it| it.file.id == node.file.id);
- let asks_for_code = |word: &&Word<'a>| word.text.contains("response_type=code") || (word.text == "code" && matches!(Usage::of(word.node), Usage::Stored { holder } if holder.name() == "response_type"));
- for node in survey.words().iter().filter(asks_for_code).map(|word| word.node).filter(has_no_challenge) {
-  if is_mcp_login(survey, node) && !is_redeemed_here(&node) { report.add("oauth-pkce", node, CLIENT, "the authorization request has no PKCE challenge"); }
- }
- let variables = survey.nodes(Kind::Let).filter_map(|it| Some((it.first()?, it.initializer()?)));
+    let has_no_challenge =
+        |node: &Node<'a>| node.file.root().is_some_and(|root| !says(root, &["challenge", "pkce", "verifier"]));
+    let is_redeemed_here = |node: &Node<'a>| exchanges(survey).iter().any(|it| it.file.id == node.file.id);
+    let asks_for_code = |word: &&Word<'a>| {
+        word.text.contains("response_type=code")
+            || (word.text == "code"
+                && matches!(Usage::of(word.node), Usage::Stored { holder } if holder.name() == "response_type"))
+    };
+    for node in survey.words().iter().filter(asks_for_code).map(|word| word.node).filter(has_no_challenge) {
+        if is_mcp_login(survey, node) && !is_redeemed_here(&node) {
+            report.add("oauth-pkce", node, CLIENT, "the authorization request has no PKCE challenge");
+        }
+    }
+    let variables = survey.nodes(Kind::Let).filter_map(|it| Some((it.first()?, it.initializer()?)));
     let functions = survey.nodes(Kind::Fn).filter_map(|it| Some((it, it.child(Kind::Block)?)));
     for (name, code) in variables.chain(functions).filter(|(name, _)| name.name().ends_with("verifier")) {
         if let Some(length) =

@@ -24,7 +24,11 @@ fn marker(served: &str) -> Option<&'static str> {
 
 /// Whether an entry or a key is that JSON key, in Rust's spelling too.
 pub fn is_key(node: Node<'_>, key: &str) -> bool {
-    node.name().bytes().filter(|byte| *byte != b'_').map(|byte| byte.to_ascii_lowercase()).eq(key.bytes().map(|byte| byte.to_ascii_lowercase()))
+    node.name()
+        .bytes()
+        .filter(|byte| *byte != b'_')
+        .map(|byte| byte.to_ascii_lowercase())
+        .eq(key.bytes().map(|byte| byte.to_ascii_lowercase()))
 }
 
 /// The literals that a branch builds as its result.
@@ -46,8 +50,11 @@ pub fn lacking<'s, 'a>(survey: &'s Survey<'a>, key: &str, methods: impl Fn(&str)
     let program = survey.program;
     let keys = survey.words_equal_to(key).map(|word| word.node).chain(survey.spellings(key));
     let keys = keys.filter(|node| node.function().is_some() && !matches!(Usage::of(*node), Usage::Lookup { .. }));
-    let is_set = |field: &Node<'a>| is_key(*field, key) && crate::survey::set_field(*field).is_some_and(|(_, value)| value.name() != "None");
-    let writes: Vec<Node<'a>> = keys.chain(survey.nodes(Kind::Entry).chain(survey.nodes(Kind::Field)).filter(is_set)).collect();
+    let is_set = |field: &Node<'a>| {
+        is_key(*field, key) && crate::survey::set_field(*field).is_some_and(|(_, value)| value.name() != "None")
+    };
+    let writes: Vec<Node<'a>> =
+        keys.chain(survey.nodes(Kind::Entry).chain(survey.nodes(Kind::Field)).filter(is_set)).collect();
 
     let branches = survey.methods.iter().filter(|site| site.side == Some(Side::Server)).filter_map(|site| site.branch);
     let in_branches: Vec<Node<'a>> = branches.flat_map(|branch| program.reach(branch, DEPTH)).collect();
@@ -64,5 +71,7 @@ pub fn lacking<'s, 'a>(survey: &'s Survey<'a>, key: &str, methods: impl Fn(&str)
         code.iter().any(|code| writes.iter().any(|write| code.contains(*write)))
     };
     let has_it = |served: &str| modern_arms(survey).any(|arm| arm.method == served && is_written(arm));
-    modern_arms(survey).filter(|arm| methods(&arm.method) && !has_it(&arm.method) && !results_of(survey, arm).is_empty()).collect()
+    modern_arms(survey)
+        .filter(|arm| methods(&arm.method) && !has_it(&arm.method) && !results_of(survey, arm).is_empty())
+        .collect()
 }

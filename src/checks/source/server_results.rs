@@ -1,7 +1,7 @@
 //! What a hand-written server must answer: discovery, and `resultType` on every result.
 
-use super::{Report, result_fields};
 use super::report::about;
+use super::{Report, result_fields};
 use crate::protocol::{Side, meta, method};
 use crate::rust::{Kind, Node};
 use crate::survey::{Action, Survey, Usage, says};
@@ -24,7 +24,9 @@ pub fn check<'a>(survey: &Survey<'a>, report: &mut Report<'_, 'a>) {
     if !has_sdk_results(survey) && !writes_result_type(survey) {
         let message = format!("the results of `{}` have no `{}`", function.name(), meta::RESULT_TYPE);
         report.add("missing-result-type", function, SERVER, message);
-    } else { result_types(survey, report); }
+    } else {
+        result_types(survey, report);
+    }
 }
 
 fn result_types<'a>(survey: &Survey<'a>, report: &mut Report<'_, 'a>) {
@@ -34,9 +36,15 @@ fn result_types<'a>(survey: &Survey<'a>, report: &mut Report<'_, 'a>) {
     }
     let results = result_fields::modern_arms(survey).flat_map(|arm| result_fields::results_of(survey, arm));
     for value in results.filter_map(|result| result.entry(meta::RESULT_TYPE)?.last()) {
-        let is_defined = |text: &str| [meta::COMPLETE, meta::INPUT_REQUIRED, "task"].contains(&text) || text.contains('/');
+        let is_defined =
+            |text: &str| [meta::COMPLETE, meta::INPUT_REQUIRED, "task"].contains(&text) || text.contains('/');
         if survey.program.text_of(value).is_some_and(|text| !is_defined(&text)) {
-            report.add("missing-result-type", value, SERVER, format!("this `{}` is not one that the protocol defines", meta::RESULT_TYPE));
+            report.add(
+                "missing-result-type",
+                value,
+                SERVER,
+                format!("this `{}` is not one that the protocol defines", meta::RESULT_TYPE),
+            );
         }
     }
 }
@@ -62,7 +70,7 @@ fn discover_result<'a>(survey: &Survey<'a>, report: &mut Report<'_, 'a>) {
     let lists_versions = !survey.spellings(meta::SUPPORTED_VERSIONS).is_empty() || has_sdk_results(survey);
     for site in survey.sites_of(method::DISCOVER, Action::Dispatches) {
         let Some(branch) = site.branch else { continue };
-        
+
         let missing = if !lists_versions && builds_itself(branch) {
             meta::SUPPORTED_VERSIONS
         } else if result_fields::results_of(survey, site).into_iter().any(is_final_without_capabilities) {
@@ -83,5 +91,6 @@ fn is_final_without_capabilities(result: Node<'_>) -> bool {
             && matches!(Usage::of(it), Usage::Key { .. })
             && !it.parent().is_some_and(|it| it.is(Kind::Entry))
     };
-    result.entry("capabilities").or(result.child(Kind::Rest)).is_none() && result.file.root().is_some_and(|root| !root.subtree().any(adds_key))
+    result.entry("capabilities").or(result.child(Kind::Rest)).is_none()
+        && result.file.root().is_some_and(|root| !root.subtree().any(adds_key))
 }

@@ -109,7 +109,8 @@ fn lookup_by<'a>(survey: &Survey<'a>, key: Node<'a>) -> Option<Node<'a>> {
 fn per_session_fields<'a>(survey: &Survey<'a>, report: &mut Report<'_, 'a>) {
     let program = survey.program;
     let triggers = &rule::named("session-id").triggers.sdk;
- let is_stateless = triggers.iter().any(|it| survey.switches_off(&it.unless_off)) || survey.sdk_names("NeverSessionManager").next().is_some();
+    let is_stateless = triggers.iter().any(|it| survey.switches_off(&it.unless_off))
+        || survey.sdk_names("NeverSessionManager").next().is_some();
     for service in survey.sdk_names("StreamableHttpService::new").filter(|_| !is_stateless) {
         let Some(factory) = service.parent().and_then(|call| call.arguments().next()).map(|it| program.origin(it))
         else {

@@ -34,7 +34,8 @@ pub fn check<'a>(survey: &Survey<'a>, report: &mut Report<'_, 'a>) {
                 }
             } else if node.is_call() && depth < MAX_CALLS {
                 let is_certain = survey.program.callee(node).is_some();
- let callees = survey.program.possible_callees(node).into_iter().filter(|it| gives_tools(*it, is_certain, depth));
+                let callees =
+                    survey.program.possible_callees(node).into_iter().filter(|it| gives_tools(*it, is_certain, depth));
                 pending.extend(callees.map(|callee| (entrance, callee, depth + 1)));
             }
         }
@@ -53,9 +54,12 @@ fn is_sort<'a>(survey: &Survey<'a>, node: Node<'a>) -> bool {
 fn gives_tools(function: Node<'_>, is_certain: bool, depth: usize) -> bool {
     let returns = |words: &[&str]| function.child(Kind::Returns).is_some_and(|it| says(it, words));
     let returns_many = returns(&["vec", "iterator", "list"]);
-    let is_named = name_has(function.name(), &["list", "tools", "definitions", "descriptors", "schemas", "catalog", "specs"]);
+    let is_named =
+        name_has(function.name(), &["list", "tools", "definitions", "descriptors", "schemas", "catalog", "specs"]);
     let is_about_tools = returns(&["tool"]) || name_has(&function.item_name(), &["tool", "registry"]);
-    (returns_many && returns(&["tool"])) || (is_named && (is_certain || is_about_tools)) || (returns_many && is_certain && depth == 0)
+    (returns_many && returns(&["tool"]))
+        || (is_named && (is_certain || is_about_tools))
+        || (returns_many && is_certain && depth == 0)
 }
 
 /// The kind of map, if the node walks one and keeps the order.

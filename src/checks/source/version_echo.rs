@@ -74,7 +74,11 @@ fn is_clients<'a>(survey: &Survey<'a>, value: Node<'a>, hops: usize) -> bool {
         Kind::Field => {
             is_version(it.name())
                 && !it.chain().any(|it| it.name() == "self")
-                && (says(*it, &["req", "param", "init", "client"]) || it.first().and_then(|base| program.type_of(base)).is_some_and(|ty| ty.name().starts_with("InitializeRequest")))
+                && (says(*it, &["req", "param", "init", "client"])
+                    || it
+                        .first()
+                        .and_then(|base| program.type_of(base))
+                        .is_some_and(|ty| ty.name().starts_with("InitializeRequest")))
         }
         Kind::Str | Kind::Path => {
             program.text_of(*it).is_some_and(|text| is_version(&text)) && matches!(Usage::of(*it), Usage::Lookup { .. })
@@ -120,8 +124,8 @@ fn is_examined(read: Node<'_>) -> bool {
                 .is_some_and(|parent| matches!(parent.kind(), Kind::If | Kind::Match) && parent.first() == Some(it))
     };
     // A look at the text's form is no check against a list.
- let is_shape_test = read.parent().is_some_and(|it| matches!(it.called_name(), "starts_with" | "is_empty" | "len"));
- (!is_shape_test && std::iter::once(read).chain(read.ancestors()).any(in_condition))
+    let is_shape_test = read.parent().is_some_and(|it| matches!(it.called_name(), "starts_with" | "is_empty" | "len"));
+    (!is_shape_test && std::iter::once(read).chain(read.ancestors()).any(in_condition))
         || match Usage::of(read) {
             Usage::Argument { call, .. } => name_has(
                 call.called_name(),

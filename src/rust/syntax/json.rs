@@ -59,7 +59,8 @@ impl Builder<'_> {
     /// Reads the source text, not the value, so that each part has its place. It is lenient, as the
     /// string may be a `format!` template.
     pub fn embedded_json(&mut self, value: &str, span: Span) {
-        const KEYS: [&str; 6] = ["jsonrpc", "protocolVersion", "serverInfo", "resultType", "ttlMs", "supportedVersions"];
+        const KEYS: [&str; 6] =
+            ["jsonrpc", "protocolVersion", "serverInfo", "resultType", "ttlMs", "supportedVersions"];
         let value = value.trim_start();
         // A piece of a `concat!` may begin with a key.
         if !value.starts_with(['{', '"']) || !value.split('"').any(|part| KEYS.contains(&part)) {
