@@ -14,6 +14,12 @@ pub struct Channel {
     pub connection: String,
 }
 
+impl Channel {
+    pub fn is_unnamed(&self) -> bool {
+        self.server.is_empty() && self.connection.is_empty()
+    }
+}
+
 #[derive(Debug)]
 pub enum Event {
     /// A new connection or process takes over the channel.

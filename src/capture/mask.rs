@@ -27,13 +27,15 @@ const SHOWN: [&str; 13] = [
 
 /// A name from the capture, such as a method or a key, unless it could be a credential or upset a terminal.
 pub fn label(text: &str) -> &str {
-    let is_plain = |c: char| c.is_alphanumeric() || " -_./()+*!$#".contains(c);
+    let is_plain = |c: char| c.is_alphanumeric() || " -_./()+*!$#@:,~".contains(c);
+    let is_address = text.contains(':') && text.contains(['/', '@']);
     let is_key = |word: &str| word.len() > MAX_MIXED_WORD && word.contains(|c: char| c.is_ascii_digit());
     let mut words = text.split(|c: char| !c.is_alphanumeric());
     let is_hex_run = text.len() >= 32 && text.bytes().all(|byte| byte.is_ascii_hexdigit() || byte == b'-');
     let is_safe = text.chars().count() <= MAX_LABEL_CHARS
         && text.chars().all(is_plain)
         && !is_hex_run
+        && !is_address
         && !words.any(|word| is_key(word) || matches!(word, "SECRET" | "Bearer" | "Basic"));
     if is_safe { text } else { HIDDEN }
 }
@@ -82,5 +84,21 @@ fn closed(value: Json) -> String {
             label(value.raw()).to_owned()
         }
         None => HIDDEN.to_owned(),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn names_are_shown_and_keys_are_not() {
+        for name in ["@scope/server-files", "résumé", "tools/call", "2026-07-28", "com.example/a_b"] {
+            assert_eq!(label(name), name);
+        }
+        let uuid = "0573d2ef-d1cf-4c22-a6a8-0ecef9e22407";
+        for key in [uuid, "sk-9fK2mQ7xLp0aZt4Vb8", "ann:hunter2@db", "https://a/b", "token=abc", "a\u{1b}[2J"] {
+            assert_eq!(label(key), HIDDEN, "{key}");
+        }
     }
 }

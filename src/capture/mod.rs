@@ -38,7 +38,7 @@ pub fn read(name: &str, input: &mut dyn Read, observer: &mut dyn Observer) -> Ca
     let mut conversations = conversation::Assembler::new(observer);
     let file = read::file(name, input, &mut |channel, event| conversations.push(channel, event));
     let mut conversations = conversations.finish();
-    if file.is_prose || !conversations.iter().any(|conversation| conversation.is_mcp) {
+    if file.only_quotes || !conversations.iter().any(|conversation| conversation.is_mcp) {
         conversations.clear();
     }
     let problems = file.problems(name, !conversations.is_empty());

@@ -154,6 +154,14 @@ fn a_broken_record_is_reported_and_the_rest_is_judged() {
 }
 
 #[test]
+fn a_log_that_is_cut_off_says_where() {
+    let [request, result] = list_without_hints(1);
+    let outcome = lint("a.log", format!("read: {request}\nwrite: {}", &result.to_string()[..40]));
+    let position = outcome.problems[0].position.unwrap();
+    assert_eq!((rules(&outcome), position.line, position.column), (Vec::new(), 2, 48));
+}
+
+#[test]
 fn a_named_har_that_is_not_json_is_exit_2() {
     let har = sample("legacy-http.har");
     for (content, cause) in [(&har[..har.len() / 2], "it is cut off"), ("<html>", "expected `{`"), ("", "it is empty")]
@@ -215,7 +223,8 @@ fn what_is_not_mcp_traffic_is_skipped_in_silence() {
         ("acp.jsonl", r#"{"jsonrpc":"2.0","id":0,"method":"initialize","params":{"protocolVersion":1}}"#.to_owned()),
         ("metrics.jsonl", format!("{ping}\n{}\n", json!({ "jsonrpc": "2.0", "id": 1, "result": { "resultType": "vector" } }))),
         ("schema.json", json!({ "$schema": "x", "examples": [mcp], "properties": { "jsonrpc": { "const": "2.0" } } }).to_string()),
-        ("README.md", format!("{mcp}\n")),
+        ("tests/list.json", format!("{mcp:#}")),
+("README.md", format!("{mcp}\n")),
         ("notes.txt", format!("To list the tools,\nsend this:\n\n{mcp}\n\nor run\ncurl -d '{mcp}'\n")),
         ("server.log", "10:00 INFO received tools/call {id=1}\n{\"level\":\"info\",\"method\":\"tools/call\",\"id\":1}\n".to_owned()),
         ("shop.har", json!({ "log": { "entries": [{ "request": { "method": "POST", "url": "http://a/rpc", "postData": { "text": ping.to_string() } } }] } }).to_string()),

@@ -72,8 +72,10 @@ impl Pending {
                 return own;
             }
         }
+        let has_no_true_id =
+            response.id.is_none() || response.http.as_ref().is_some_and(|http| http.status >= Some(400));
         let is_refused = |request: &Message| {
-            response.id.is_none()
+            has_no_true_id
                 && self.requests.len() == 1
                 && request.method == method::DISCOVER
                 && !request.in_batch

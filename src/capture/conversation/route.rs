@@ -43,7 +43,7 @@ impl Router {
     pub fn route(&mut self, channel: &Channel, event: Event, window: &mut Window) {
         let item = match event {
             Event::Http { http, sent, received } => {
-                let link = if http.url.is_empty() || *channel != Channel::default() {
+                let link = if http.url.is_empty() || !channel.is_unnamed() {
                     Some(self.channel(channel, window))
                 } else {
                     self.exchange(&http, &sent, window)
@@ -84,7 +84,9 @@ impl Router {
     }
 
     fn channel(&mut self, channel: &Channel, window: &mut Window) -> usize {
-        if let Some((_, link)) = self.latest_channel.as_ref().filter(|(latest, _)| latest == channel) {
+        // Most files have one unnamed channel, and comparing empty strings is slow in glibc.
+        let is_same = |latest: &Channel| if channel.is_unnamed() { latest.is_unnamed() } else { latest == channel };
+        if let Some((_, link)) = self.latest_channel.as_ref().filter(|(latest, _)| is_same(latest)) {
             return *link;
         }
         let link = self.channels.get(channel).copied().unwrap_or_else(|| {

@@ -154,9 +154,10 @@ impl<'a> Json<'a> {
     }
 
     /// The name of a member; empty for any other value.
+    #[inline]
     pub fn key(self) -> Cow<'a, str> {
         let quoted = &self.fragment.text[self.key_range()];
-        if self.slot().key_is_escaped { unquote(quoted) } else { Cow::Borrowed(inside_quotes(quoted)) }
+        if self.slot().key_signature == 0 { unquote(quoted) } else { Cow::Borrowed(inside_quotes(quoted)) }
     }
 
     /// The members of an object or the elements of an array.
@@ -171,9 +172,24 @@ impl<'a> Json<'a> {
 
     /// The member of that name, even if it is null.
     pub fn member(self, key: &str) -> Option<Json<'a>> {
-        self.children().find(|child| {
-            (child.key_range().len() == key.len() + 2 || child.slot().key_is_escaped) && child.key() == key
-        })
+        let (slots, wanted) = (&self.fragment.tape.slots, tape::signature(key.as_bytes()));
+        let (mut index, end) = (self.index + 1, self.slot().next);
+        while index < end {
+            let (slot, child) = (&slots[index as usize], Json { index, ..self });
+            let is_match = match slot.key_signature {
+                0 => slot.key_end > 0 && child.key() == key,
+                own => {
+                    own == wanted
+                        && self.fragment.text.as_bytes()[slot.key_start as usize + 1..slot.key_end as usize - 1]
+                            == *key.as_bytes()
+                }
+            };
+            if is_match {
+                return Some(child);
+            }
+            index = slot.next;
+        }
+        None
     }
 
     /// The member of that name, unless it is null.

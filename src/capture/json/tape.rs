@@ -21,7 +21,8 @@ pub struct Slot {
     pub end: u32,
     /// The slot after the last one inside this value.
     pub next: u32,
-    pub key_is_escaped: bool,
+    /// See [`signature`]. It is 0 if the key has escapes, and so must be decoded to be compared.
+    pub key_signature: u32,
     /// False if the text broke off inside the value.
     pub is_whole: bool,
 }
@@ -80,6 +81,13 @@ pub fn extent(text: &str) -> Option<usize> {
         // A number that the end of the text cuts short is called invalid.
         Err(error) => Some(offset_of(&error, text)).filter(|offset| offset + 1 < text.len()),
     }
+}
+
+/// Tells nearly all of an object's keys apart without reading them. Never 0.
+#[inline]
+pub fn signature(key: &[u8]) -> u32 {
+    let byte = |byte: Option<&u8>| byte.copied().unwrap_or(0);
+    u32::from_le_bytes([1, key.len() as u8, byte(key.first()), byte(key.last())])
 }
 
 fn offset_of(error: &serde_json::Error, text: &str) -> usize {
@@ -147,7 +155,9 @@ impl<'t> Visitor<'t> for &mut Builder<'t> {
             let (key, start) = (key.get(), self.next_token());
             self.cursor = start + key.len();
             (self.key.key_start, self.key.key_end) = (start as u32, self.cursor as u32);
-            self.key.key_is_escaped = memchr::memchr(b'\\', key.as_bytes()).is_some();
+            let name = &key.as_bytes()[1..key.len() - 1];
+            self.key.key_signature =
+                if name.iter().fold(false, |found, &byte| found | (byte == b'\\')) { 0 } else { signature(name) };
             members.next_value_seed(&mut *self)?;
         }
         Ok(())

@@ -2,7 +2,9 @@
 
 use std::io;
 use std::rc::Rc;
+use std::sync::LazyLock;
 
+use aho_corasick::AhoCorasick;
 use serde_json::{Map, Value, json};
 
 use super::direction::Direction;
@@ -40,6 +42,13 @@ const RESTARTS: [&str; 3] = ["Initializing server", "Server started and connecte
 /// What VS Code logs of a line on stdout that is not JSON.
 const UNPARSED: &str = "[warning] Failed to parse message:";
 
+const SUMMARIES: [&str; 2] = [": method=", ": id="];
+
+/// One scan rules out all the phrases above, which most lines of a log lack.
+static PHRASES: LazyLock<AhoCorasick> = LazyLock::new(|| {
+    AhoCorasick::new(RESTARTS.iter().chain(&SUMMARIES).chain([&UNPARSED])).expect("a few short phrases")
+});
+
 pub fn opens_json(text: &str) -> bool {
     let mut tokens = text.bytes().filter(|byte| !byte.is_ascii_whitespace());
     matches!((tokens.next(), tokens.next()), (Some(b'{'), None | Some(b'"' | b'}')) | (Some(b'['), None | Some(b'{')))
@@ -49,7 +58,8 @@ pub fn opens_json(text: &str) -> bool {
 pub fn read(scanner: &mut Scanner, sink: &mut Sink) -> io::Result<bool> {
     let line = scanner.line();
     let head = &line[..line.floor_char_boundary(MAX_PREFIX_BYTES)];
-    if let Some(at) = head.find(UNPARSED) {
+    let has_phrase = PHRASES.is_match(head);
+    if has_phrase && let Some(at) = head.find(UNPARSED) {
         let (channel, line) = (channel_of(&head[..at]), scanner.take_line());
         sink.stray(&channel, &Spot::text(&line, at..line.text.len(), HIDDEN), true);
     } else if let Some((start, envelope)) = find_message(line) {
@@ -68,6 +78,8 @@ pub fn read(scanner: &mut Scanner, sink: &mut Sink) -> io::Result<bool> {
         if scanner.mark().position.column > 1 && scanner.load_line()? {
             scanner.skip_line();
         }
+    } else if !has_phrase {
+        return Ok(false);
     } else if let Some((start, envelope, message)) = find_summary(head) {
         let line = scanner.take_line();
         let end = line.text.find(" { metadata").unwrap_or(line.text.len()).max(start);
@@ -95,6 +107,10 @@ pub fn read_embedded(line: &Rc<Fragment>, outer: &Envelope, sink: &mut Sink) -> 
 fn read_payload(payload: &Rc<Fragment>, envelope: &Envelope, sink: &mut Sink) {
     let Some(root) = payload.root() else { return };
     let found = sink.messages(root, envelope) || (root.is_whole() && record::read(root, envelope, sink));
+    // A log that says it cut a message is not broken.
+    if found && !["truncated", "...", "…"].iter().any(|mark| !root.is_whole() && payload.text.contains(mark)) {
+        sink.note_break(payload);
+    }
     if !found && !root.is_whole() && envelope.direction.is_some() {
         sink.emit(&envelope.channel, Event::Gap);
     }
@@ -120,7 +136,7 @@ fn find_message(line: &str) -> Option<(usize, Envelope)> {
 
 /// Turns `Message from server: id=9 error(code=-32603)` into the JSON that it stands for.
 fn find_summary(line: &str) -> Option<(usize, Envelope, String)> {
-    let start = [": method=", ": id="].iter().filter_map(|opening| line.find(opening)).min()? + 2;
+    let start = SUMMARIES.iter().filter_map(|opening| line.find(opening)).min()? + 2;
     let direction = Direction::parse(&line[..start]).filter(|direction| matches!(direction, Direction::From(_)))?;
     let mut message = Map::new();
     for word in line[start..].split(' ') {

@@ -27,13 +27,18 @@ const NEVER_TRAFFIC: [&str; 28] = [
     "php", "py", "rb", "rst", "sh", "swift", "toml", "ts", "tsx", "yaml", "yml",
 ];
 
+/// In these folders, a `.json` file of one message is an example or a test's input.
+const SAMPLE_FOLDERS: [&str; 8] = ["doc", "docs", "example", "examples", "fixtures", "test", "testdata", "tests"];
+
+const MAX_TEXT_AHEAD: usize = 1000;
+
 /// What reading a file showed, apart from its events.
 #[derive(Debug, Default)]
 pub struct File {
     pub format: Format,
     pub verbatim: bool,
-    /// Text that only quotes messages.
-    pub is_prose: bool,
+    /// It shows messages to a reader or a test, and is no record of traffic.
+    pub only_quotes: bool,
     is_har: bool,
     first_text: Option<Position>,
     has_json: bool,
@@ -63,10 +68,11 @@ pub fn file(name: &str, input: &mut dyn Read, emit: &mut dyn FnMut(&Channel, Eve
     let (format, records) = commonest.unwrap_or_default();
     let is_mostly_text = sink.text_lines > records && !is_named_lines;
     let is_unmarked = matches!(format, Format::Lines | Format::Json | Format::Text);
+    let is_sample = records == 1 && extension == "json" && name.split('/').any(|part| SAMPLE_FOLDERS.contains(&part));
     File {
         format,
         verbatim: format == Format::Lines && !is_mostly_text,
-        is_prose: is_mostly_text && is_unmarked && extension == "txt",
+        only_quotes: is_unmarked && ((is_mostly_text && extension == "txt") || is_sample),
         breaks: sink.breaks,
         unlisted_breaks: sink.unlisted_breaks,
         refusal: sink.refusal,
@@ -187,6 +193,9 @@ impl Reader<'_> {
 
     fn unexplained(&mut self, spot: &Spot) {
         self.sink.text_lines += 1;
-        self.sink.stray(&Channel::default(), spot, false);
+        // A file of little but text is a log, whose lines are not worth following.
+        if self.is_named_lines || self.sink.text_lines <= self.sink.counts.values().sum::<usize>() + MAX_TEXT_AHEAD {
+            self.sink.stray(&Channel::default(), spot, false);
+        }
     }
 }
