@@ -7,7 +7,7 @@ use std::rc::Rc;
 use super::json::{Fragment, Json, digest};
 use super::mask;
 use super::place::Spot;
-use crate::protocol::header;
+use crate::protocol::{header, method, revision};
 
 #[derive(Debug)]
 pub struct Http {
@@ -185,9 +185,8 @@ impl Header {
     }
 
     pub fn spot(&self) -> Spot {
-        let is_shown =
-            [header::PROTOCOL_VERSION, header::METHOD].iter().any(|own| own.eq_ignore_ascii_case(&self.name));
-        self.spot_showing(if is_shown { mask::label(&self.value) } else { mask::HIDDEN })
+        let is_shown = method::is_known(&self.value) || revision::is_known(&self.value);
+        self.spot_showing(if is_shown { &self.value } else { mask::HIDDEN })
     }
 
     /// `value` must hold no credentials.

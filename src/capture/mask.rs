@@ -36,7 +36,7 @@ pub fn label(text: &str) -> &str {
         && text.chars().all(is_plain)
         && !is_hex_run
         && !is_address
-        && !words.any(|word| is_key(word) || matches!(word, "SECRET" | "Bearer" | "Basic"));
+        && !words.any(|word| is_key(word) || ["SECRET", "Bearer"].iter().any(|mark| word.contains(mark)));
     if is_safe { text } else { HIDDEN }
 }
 

@@ -91,7 +91,8 @@ fn how_a_file_was_saved_changes_nothing() {
         let places = |outcome: &Outcome| outcome.findings.iter().map(|own| own.location.start).collect::<Vec<_>>();
         let units = || format!("\u{feff}{text}").encode_utf16().collect::<Vec<_>>().into_iter();
         let plain = text.replace("\r\n", "\n");
-        let in_place: [Vec<u8>; 4] = [
+        let in_place: [Vec<u8>; 5] = [
+            plain.replace('\n', "\r").into(),
             format!("\u{feff}{text}").into(),
             units().flat_map(u16::to_le_bytes).collect(),
             units().flat_map(u16::to_be_bytes).collect(),
@@ -104,7 +105,10 @@ fn how_a_file_was_saved_changes_nothing() {
                 "{name}, variant {index}"
             );
         }
-        for moved in [format!("\n\n{}", plain.replace('\n', "\n\n")), format!("# Monday's run\n{}", plain.trim_end())] {
+        for moved in [
+            format!("\n\n{}", plain.replace('\n', "\n\n")),
+            format!("# Monday's run\n```json\n{}\n```", plain.trim_end()),
+        ] {
             let variant = lint(&name, moved);
             assert_eq!((causes(&variant), variant.problems), (causes(&clean), Vec::new()), "{name}");
         }
@@ -128,6 +132,15 @@ fn no_format_prints_a_secret() {
         assert!(output.contains("oauth-pkce"), "{args:?}: {output}");
         assert_eq!(secrets.iter().find(|secret| output.contains(*secret)), None, "{args:?}");
     }
+}
+
+#[test]
+fn a_header_is_shown_only_if_its_value_is_the_protocols() {
+    let text = fs::read_to_string(testdata("rules/header-mismatch/bad.har")).unwrap();
+    let shown =
+        |text: &str| lint("a.har", text).findings.into_iter().map(|own| own.location.excerpt.text).collect::<Vec<_>>();
+    assert_eq!(shown(&text)[0], "Mcp-Method: tools/list");
+    assert_eq!(shown(&text.replace(r#""value":"tools/list""#, r#""value":"hunter2""#))[0], "Mcp-Method: …");
 }
 
 #[test]

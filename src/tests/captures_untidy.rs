@@ -122,10 +122,12 @@ fn only_the_servers_answers_to_the_probe_are_findings() {
     let found: Vec<_> = right.findings.iter().map(|own| (own.rule.name.as_str(), own.severity, own.fallback)).collect();
     assert_eq!(found, [("initialize-handshake", Severity::Note, true)]);
 
-    let lax = lint("a.jsonl", probe(&[&[ask.clone(), answer, bare, result(2, json!({}))]]));
+    let unknown = json!({ "jsonrpc": "2.0", "id": 1, "error": { "code": -32601, "message": "Method not found" } });
+    let [initialize, _] = handshake(1);
+    let lax =
+        lint("a.jsonl", probe(&[&[ask.clone(), answer, bare, result(2, json!({}))], &[initialize, unknown.clone()]]));
     assert_eq!(rules(&lax), ["wrong-error-response"]);
 
-    let unknown = json!({ "jsonrpc": "2.0", "id": 1, "error": { "code": -32601, "message": "Method not found" } });
     let legacy = lint("a.jsonl", probe(&[&[ask, unknown], &handshake(1)]));
     let found: Vec<_> = legacy.findings.iter().map(|own| (own.rule.name.as_str(), own.severity)).collect();
     assert_eq!(found, [("missing-discover", Severity::Error), ("initialize-handshake", Severity::Warning)]);

@@ -183,6 +183,10 @@ impl Reader<'_> {
         } else if ["#", "//", "$ "].into_iter().any(starts_with) {
             // A person's heading, or the command that they ran.
             self.scanner.skip_line();
+        } else if starts_with("```") {
+            // Pasted from a report, fence and all.
+            self.sink.text_lines += 1;
+            self.scanner.skip_line();
         } else if !log::read(&mut self.scanner, &mut self.sink)? {
             self.file.first_text.get_or_insert(self.scanner.mark().position);
             let line = self.scanner.take_line();

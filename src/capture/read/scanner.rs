@@ -64,6 +64,12 @@ impl<'r> Scanner<'r> {
             self.decoded.clear();
             self.decoded.reserve(self.decoder.max_utf8_buffer_length(self.chunk.len()).unwrap_or_default());
             let _ = self.decoder.decode_to_string(&self.chunk, &mut self.decoded, self.exhausted);
+            if memchr::memchr(b'\n', self.decoded.as_bytes()).is_none()
+                && self.decoded.trim_end_matches('\r').contains('\r')
+            {
+                // Lines that end in CR alone, as event streams may.
+                self.decoded = self.decoded.replace('\r', "\n");
+            }
             self.window += &self.decoded;
         }
         Ok(())

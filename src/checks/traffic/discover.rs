@@ -33,16 +33,18 @@ pub fn answer(step: &Step, _: &Server, report: &mut Report) {
     };
     let is_version_list =
         |list: Json| list.is_array() && list.children().next().is_some() && list.children().all(Json::is_string);
-    let fields: [(_, &dyn Fn(Json) -> bool, _); 2] = [
-        (meta::SUPPORTED_VERSIONS, &is_version_list, "a list of versions"),
-        ("capabilities", &|own| own.is_object(), "an object"),
+    let fields = [
+        (
+            meta::SUPPORTED_VERSIONS,
+            result.get(meta::SUPPORTED_VERSIONS).is_some_and(is_version_list),
+            "a list of versions",
+        ),
+        ("capabilities", result.get("capabilities").is_some_and(Json::is_object), "an object"),
     ];
     for (key, is_valid, expected) in fields {
         let (text, spot) = match result.get(key) {
             None => (format!("the discovery result has no `{key}`"), result.spot()),
-            Some(value) if !is_valid(value) => {
-                (format!("`{key}` in the discovery result is not {expected}"), value.spot())
-            }
+            Some(value) if !is_valid => (format!("`{key}` in the discovery result is not {expected}"), value.spot()),
             Some(_) => continue,
         };
         report.add(Fault::of(step, "invalid-discover-result", text, spot));
