@@ -1,5 +1,8 @@
 //! Adds the cache hints that are right for any server, 0 and `private`, to hand-rolled results.
 
+use proc_macro2::TokenStream;
+use quote::quote;
+
 use super::patch::{Patch, literal};
 use super::{Decline, is_exported, offer_each};
 use crate::diagnostic::{Finding, Remedy, Safety};
@@ -97,10 +100,7 @@ fn add_fields<'a>(program: &'a Program, patch: &mut Patch, result: Node<'a>) -> 
         return Err(Decline::at(item, "this struct is also built or taken apart where new fields cannot be added"));
     }
 
-    let first = item
-        .child(Kind::FieldDef)
-        .map_or("", |field| &field.file.source.text[field.range().start..field.focus().start]);
-    let visibility = first.rsplit(['\n', ']']).next().unwrap_or_default().trim_start();
+    let visibility = item.child(Kind::FieldDef).map_or_else(String::new, visibility);
     let is_camel = item.serde_option("rename_all").is_some_and(|style| style.name() == "camelCase");
     let fields = [
         ("ttl_ms", meta::TTL_MS, "u64", "0".to_owned()),
@@ -118,4 +118,12 @@ fn add_fields<'a>(program: &'a Program, patch: &mut Patch, result: Node<'a>) -> 
         records.iter().for_each(|record| patch.append(*record, &format!("{name}: {value}")));
     }
     Ok(())
+}
+
+/// Such as `pub(crate) `.
+fn visibility(field: Node<'_>) -> String {
+    let start = field.children_of(Kind::Attr).last().map_or(field.range().start, |attribute| attribute.range().end);
+    let written: TokenStream = field.file.source.text[start..field.focus().start].parse().unwrap_or_default();
+    let written = syn::parse2::<syn::Visibility>(written).ok().filter(|_| field.has(Flag::Public));
+    written.map(|it| format!("{} ", quote!(#it)).replace("pub (", "pub(")).unwrap_or_default()
 }

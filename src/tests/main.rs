@@ -5,6 +5,7 @@ mod captures;
 mod captures_properties;
 mod captures_rules;
 mod captures_untidy;
+mod fixes;
 mod fixtures;
 mod manual;
 mod report;

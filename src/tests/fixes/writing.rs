@@ -1,0 +1,74 @@
+//! Nothing is lost on the way to the disk.
+
+use std::fs::{self, Permissions};
+use std::os::unix::fs::{PermissionsExt, symlink};
+use std::process::Command;
+
+use super::{MIGRATE, case, files, output_of, run_alone};
+use crate::support::Scratch;
+
+/// A stand-in for a program, which [`run_alone`] finds.
+fn install(project: &Scratch, name: &str, script: &str) {
+    // Written by another process: a file that this one has open for writing could not be run by a parallel test.
+    let write = "mkdir -p bin && printf '#!/bin/sh\\n%s\\n' \"$1\" > bin/$0 && chmod +x bin/$0";
+    assert!(
+        Command::new("sh").current_dir(project.path()).args(["-c", write, name, script]).status().unwrap().success()
+    );
+}
+
+#[test]
+fn a_symlink_and_the_permissions_stay() {
+    let project = case("handrolled-server");
+    let (link, real) = (project.path().join("src/main.rs"), project.path().join("server.txt"));
+    fs::rename(&link, &real).unwrap();
+    symlink("../server.txt", &link).unwrap();
+    fs::set_permissions(&real, Permissions::from_mode(0o640)).unwrap();
+
+    assert!(run_alone(&project, &["--diff"]).stdout.starts_with("diff --git a/server.txt b/server.txt\n"));
+    assert_eq!(run_alone(&project, &MIGRATE).code, 0);
+    assert!(link.is_symlink() && project.read("server.txt").contains("mod era;"));
+    assert_eq!(real.metadata().unwrap().permissions().mode() & 0o777, 0o640);
+}
+
+#[test]
+fn a_disk_that_fills_up_damages_nothing() {
+    // The manifest fits under the limit and is staged first; the module does not.
+    let project = case("handrolled-async-client");
+    let before = files(&project);
+    let limited = ["-c", "trap '' XFSZ; ulimit -f 2; exec \"$0\" \"$@\"", env!("CARGO_BIN_EXE_mcp-lint")];
+    let run = output_of(Command::new("sh").current_dir(project.path()).args(limited).args(MIGRATE));
+    assert!(
+        run.stderr.contains("cannot be written") && run.stderr.contains("every file is as it was"),
+        "{}",
+        run.stderr
+    );
+    assert!(run.code == 2 && files(&project) == before);
+}
+
+#[test]
+fn a_failed_check_restores_everything_and_a_passed_one_nothing() {
+    let verify = [&MIGRATE[..], &["--verify"]].concat();
+    let project = case("handrolled-async-client");
+    project.write("Cargo.lock", "version = 4\n");
+    install(&project, "cargo", "test -f src/era.rs && echo '# Updated.' >> Cargo.lock && exit 101");
+    let before = files(&project);
+    let run = run_alone(&project, &verify);
+    assert!(run.stderr.contains("`cargo check` failed"), "{}", run.stderr);
+    assert!(run.code == 2 && files(&project) == before);
+
+    install(&project, "cargo", "test \"$1\" = check");
+    assert_eq!(run_alone(&project, &verify).code, 0);
+    assert_eq!(files(&project).len(), before.len() + 1);
+}
+
+#[test]
+fn only_a_file_that_was_formatted_is_formatted_again() {
+    let formatted = |original: &str| {
+        let project = case("handrolled-server");
+        project.write("src/main.rs", project.read("src/main.rs") + original);
+        install(&project, "rustfmt", "PATH=/usr/bin:/bin exec sed 's/sort_by(|/sort_by( |/; s/untidy/tidy/'");
+        run_alone(&project, &["--fix"]);
+        project.read("src/main.rs").contains("sort_by( |")
+    };
+    assert!(formatted("") && !formatted("fn untidy() {}\n"));
+}
