@@ -74,16 +74,18 @@ fn sort_keys<'a>(program: &'a Program, patch: &mut Patch, walk: Node<'a>) -> Res
         patch.import(walk, &path);
     }
     let is_loop_header = walk.parent().is_some_and(|parent| parent.is(Kind::For));
-    let again = if is_loop_header { "" } else { ".into_iter()" };
-    let file = &walk.file.source;
-    let mut replace_call = |text: String| patch.splice(file, walk.focus().start..walk.range().end, &text);
-    match (walk.kind(), walk.name()) {
-        (Kind::MethodCall, method @ ("values" | "keys")) => replace_call(format!("iter().{sorted}.into_{method}()")),
-        (Kind::MethodCall, method @ ("into_values" | "into_keys")) => {
-            replace_call(format!("into_iter().{sorted}.{method}()"))
+    let (entries, again) = match (walk.kind(), walk.name()) {
+        (Kind::MethodCall, part @ ("values" | "keys")) => ("iter", format!(".into_{part}()")),
+        (Kind::MethodCall, part @ ("into_values" | "into_keys")) => ("into_iter", format!(".{part}()")),
+        (Kind::MethodCall, all) => (all, if is_loop_header { "" } else { ".into_iter()" }.to_owned()),
+        _ => {
+            patch.wrap(walk, &format!("{name}::from_iter("), ")");
+            return Ok(());
         }
-        (Kind::MethodCall, method) => replace_call(format!("{method}().{sorted}{again}")),
-        _ => patch.wrap(walk, &format!("{name}::from_iter("), ")"),
+    };
+    if entries != walk.name() {
+        patch.rename(walk, entries);
     }
+    patch.insert(&walk.file.source, walk.range().end, &format!(".{sorted}{again}"));
     Ok(())
 }

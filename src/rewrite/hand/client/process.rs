@@ -22,7 +22,7 @@ impl<'a> Launch<'a> {
     /// The one process that every `initialize` goes to.
     pub fn find(program: &'a Program, krate: &'a Crate, openings: &[Node<'a>]) -> Result<Self, Decline> {
         openings.iter().try_for_each(|opening| refuse_http(program, *opening))?;
-        let files = program.files_mentioning(krate, ".spawn()").filter(|file| !program.is_test_file(file));
+        let files = program.files_mentioning(krate, ".spawn(").filter(|file| !program.is_test_file(file));
         let nodes = files.filter_map(|file| file.root()).flat_map(Node::subtree).filter(|node| !node.has(Flag::Test));
         let spawns: Vec<Node<'a>> =
             nodes.filter(|it| it.is(Kind::MethodCall) && it.name() == "spawn" && it.arguments().count() == 0).collect();
@@ -70,11 +70,13 @@ impl<'a> Launch<'a> {
             command.range().start,
             &format!("{}::spawn({}", module.name, if is_reference { "" } else { "&mut " }),
         );
-        patch.splice(file, end..call.range().end, if self.is_tokio { ").await" } else { ")" });
+        let inside = call.focus().end + file.text[call.focus().end..].find('(').unwrap_or_default() + 1;
+        patch.splice(file, end..inside, "");
         module.import(patch, call);
         if !self.is_tokio {
             return Ok(());
         }
+        patch.insert(file, call.range().end, ".await");
         let is_tokio = |it: &&Dependency| it.import == "tokio" && !it.dev;
         let tokio = program.crate_of(call.file).target.dependencies.iter().find(is_tokio);
         let tokio = tokio.ok_or_else(|| Decline::at(call, "the probe needs tokio as a dependency of this package"))?;

@@ -23,14 +23,14 @@ const UNSUPPORTED: [&str; 8] = [
 pub fn find<'a>(program: &'a Program, krate: &'a Crate, launch: &Launch<'a>) -> Result<Vec<Node<'a>>, Decline> {
     let home = launch.call.file;
     // Tests and macros are not in the tree, but they are in the text.
-    if home.source.text.matches(".spawn()").count() > 1 {
+    if home.source.text.matches(".spawn()").count() > 1 || launch.others.iter().any(|it| it.file.id == home.id) {
         return Err(Decline::at(launch.call, "this file starts another process too, and the two may share types"));
     }
     let files =
         program.files_mentioning(krate, TYPES[0]).filter(|file| file.id != home.id && !program.is_test_file(file));
     // A file that starts a process of its own means that one.
     // Tests and macros are not in the tree, but they are in the text.
-    if home.source.text.matches(".spawn()").count() > 1 {
+    if home.source.text.matches(".spawn()").count() > 1 || launch.others.iter().any(|it| it.file.id == home.id) {
         return Err(Decline::at(launch.call, "this file starts another process too, and the two may share types"));
     }
     let files = files.filter(|file| launch.others.iter().all(|other| other.file.id != file.id));
