@@ -42,13 +42,13 @@ pub struct Causes<'a> {
 
 impl<'a> Causes<'a> {
     pub fn new(outcome: &'a Outcome) -> Self {
-        let sides: Vec<_> = super::verdict::sides(outcome).collect();
-        let legacy = sides.iter().filter(|(_, _, verdict)| verdict.era == Some(Era::Legacy));
+        let sides: Vec<_> = super::verdict::speakers(outcome).collect();
+        let legacy = sides.iter().filter(|speaker| speaker.verdict.era == Some(Era::Legacy));
         let outdated = outcome.findings.iter().filter(|finding| finding.rule.name == OUTDATED_SDK);
         Self {
-            legacy_sides: legacy.map(|(krate, side, _)| (krate.name.as_str(), *side)).collect(),
+            legacy_sides: legacy.map(|speaker| (speaker.name, speaker.side)).collect(),
             on_outdated_sdk: outdated.map(wording::owner).collect(),
-            all_dual: !sides.is_empty() && sides.iter().all(|(_, _, verdict)| verdict.era == Some(Era::Dual)),
+            all_dual: !sides.is_empty() && sides.iter().all(|speaker| speaker.verdict.era == Some(Era::Dual)),
         }
     }
 

@@ -5,7 +5,7 @@ use std::collections::{BTreeSet, HashMap};
 use super::cause::{OUTDATED_SDK, Stage};
 use super::plan::{Effort, Plan, Step};
 use super::wording;
-use crate::diagnostic::{CrateVerdict, Finding, Origin, Outcome, SideVerdict, SuppressedBy};
+use crate::diagnostic::{Finding, Origin, Outcome, SdkVersion, SideVerdict, SuppressedBy};
 use crate::output::text::count;
 use crate::protocol::revision::MODERN;
 use crate::protocol::{Era, Side, Transport};
@@ -30,7 +30,7 @@ pub enum Status {
     Works,
 }
 
-/// One side of one crate.
+/// A [`Speaker`] in the picture.
 pub struct Row<'a> {
     pub name: &'a str,
     /// Such as "legacy server · stdio · rmcp 1.7.0".
@@ -42,11 +42,27 @@ pub struct Row<'a> {
     pub reach: [(Status, String); 3],
 }
 
-pub fn sides(outcome: &Outcome) -> impl Iterator<Item = (&CrateVerdict, Side, &SideVerdict)> {
-    outcome.crates.iter().flat_map(|krate| {
-        let sides = [(Side::Server, &krate.server), (Side::Client, &krate.client)];
-        sides.into_iter().filter_map(move |(side, verdict)| Some((krate, side, verdict.as_ref()?)))
-    })
+/// One side of a crate, or a server that was probed.
+pub struct Speaker<'a> {
+    /// The crate or the capture, as [`wording::owner`] gives it.
+    pub name: &'a str,
+    path: &'a str,
+    sdks: &'a [SdkVersion],
+    pub side: Side,
+    pub verdict: &'a SideVerdict,
+}
+
+pub fn speakers(outcome: &Outcome) -> impl Iterator<Item = Speaker<'_>> {
+    let in_source = outcome.crates.iter().flat_map(|krate| {
+        [(Side::Server, &krate.server), (Side::Client, &krate.client)].into_iter().filter_map(|(side, verdict)| {
+            Some(Speaker { name: &krate.name, path: &krate.path, sdks: &krate.sdks, side, verdict: verdict.as_ref()? })
+        })
+    });
+    let probed = outcome.captures.iter().filter_map(|capture| {
+        let (path, verdict) = (&capture.path, capture.server.as_ref()?);
+        Some(Speaker { name: path, path, sdks: &[], side: Side::Server, verdict })
+    });
+    in_source.chain(probed)
 }
 
 impl<'a> Verdict<'a> {
@@ -59,16 +75,12 @@ impl<'a> Verdict<'a> {
                 errors.entry(wording::owner(finding)).or_default().push(finding);
             }
         }
-        let errors_of = |krate: &CrateVerdict| errors.get(krate.name.as_str()).map_or(&[][..], Vec::as_slice);
+        let errors_of = |speaker: &Speaker| errors.get(speaker.name).map_or(&[][..], Vec::as_slice);
         // A package's examples have verdicts of their own, but share its SDK.
-        let is_outdated = |krate: &&CrateVerdict| errors_of(krate).iter().any(|error| error.rule.name == OUTDATED_SDK);
-        let outdated_manifests: BTreeSet<_> =
-            outcome.crates.iter().filter(is_outdated).map(|krate| &krate.path).collect();
-        let mut rows: Vec<_> = sides(outcome)
-            .map(|(krate, side, verdict)| {
-                Row::new(krate, side, verdict, errors_of(krate), outdated_manifests.contains(&krate.path))
-            })
-            .collect();
+        let is_outdated = |speaker: &Speaker| errors_of(speaker).iter().any(|error| error.rule.name == OUTDATED_SDK);
+        let outdated: BTreeSet<_> = speakers(outcome).filter(is_outdated).map(|speaker| speaker.path).collect();
+        let row = |speaker| Row::new(&speaker, errors_of(&speaker), outdated.contains(speaker.path));
+        let mut rows: Vec<_> = speakers(outcome).map(row).collect();
         rows.sort_by_key(|row| row.reach[2].0);
 
         let (status, headline, state) = judge(outcome, errors.values().map(Vec::len).sum());
@@ -118,8 +130,8 @@ fn judge(outcome: &Outcome, errors: usize) -> (Status, String, String) {
 /// Sentences on the peers that cannot talk to the crates of a single era.
 fn shut_out(outcome: &Outcome, era: Era, peers: &str) -> String {
     let sentence = |wanted: Side| {
-        let affected = sides(outcome).filter(|(_, side, verdict)| *side == wanted && verdict.era == Some(era));
-        let names = wording::names(affected.map(|(krate, ..)| krate.name.as_str()));
+        let affected = speakers(outcome).filter(|speaker| speaker.side == wanted && speaker.verdict.era == Some(era));
+        let names = wording::names(affected.map(|speaker| speaker.name));
         match wanted {
             _ if names.is_empty() => String::new(),
             Side::Server => format!(" {peers} clients cannot connect to {names}."),
@@ -140,7 +152,9 @@ fn doubt(outcome: &Outcome) -> Option<String> {
     let mut conversations = outcome.captures.iter().flat_map(|capture| &capture.conversations);
     if !unclear.is_empty() {
         Some(format!("the source does not show which revisions are spoken by {unclear}"))
-    } else if outcome.crates.is_empty() && !conversations.any(|seen| seen.era == Some(Era::Modern)) {
+    } else if !speakers(outcome).any(|speaker| is_known(speaker.verdict))
+        && !conversations.any(|seen| seen.era == Some(Era::Modern))
+    {
         Some("no conversation in the captures kept to the modern protocol".to_owned())
     } else {
         (!outcome.problems.is_empty()).then(|| "some input could not be analysed".to_owned())
@@ -158,8 +172,8 @@ fn work(plan: &Plan) -> Option<String> {
     if !risks.is_empty() {
         later.push(format!("{} to look at", count(risks.len(), "risk")));
     }
-    if let Some(date) = deprecations.first().and_then(|step| step.earliest_removal) {
-        later.push(format!("{} to replace (earliest removal {date})", count(deprecations.len(), "deprecated feature")));
+    if !deprecations.is_empty() {
+        later.push(format!("{} to replace", count(deprecations.len(), "deprecated feature")));
     }
     if !later.is_empty() {
         sentences.push(format!("{}{}.", if urgent.is_empty() { "" } else { "Then " }, wording::series(&later)));
@@ -214,16 +228,13 @@ fn omissions(outcome: &Outcome) -> Option<String> {
 }
 
 impl<'a> Row<'a> {
-    /// `errors` are those of the whole crate.
-    fn new(
-        krate: &'a CrateVerdict,
-        side: Side,
-        verdict: &'a SideVerdict,
-        errors: &[&Finding],
-        on_outdated_sdk: bool,
-    ) -> Self {
-        let on_side =
-            |finding: &Finding| matches!(finding.origin, Origin::Source { side: own, .. } if own != Some(side.peer()));
+    /// `errors` are those of the whole crate or capture.
+    fn new(speaker: &Speaker<'a>, errors: &[&Finding], on_outdated_sdk: bool) -> Self {
+        let &Speaker { name, sdks, side, verdict, .. } = speaker;
+        let on_side = |finding: &Finding| {
+            let (Origin::Source { side: at_fault, .. } | Origin::Capture { side: at_fault, .. }) = finding.origin;
+            at_fault != Some(side.peer())
+        };
         let rules = || errors.iter().filter(|finding| on_side(finding)).map(|finding| finding.rule.name.as_str());
         let with_legacy = rules().filter(|name| HURTS_LEGACY_PEERS.contains(name)).count();
         let connects = |errors| match errors {
@@ -244,9 +255,9 @@ impl<'a> Row<'a> {
         };
         let role = verdict.era.map_or(side.label().to_owned(), |era| format!("{} {}", era.label(), side.label()));
         let transports = verdict.transports.iter().map(|transport| transport.label().to_owned());
-        let sdks = krate.sdks.iter().map(|sdk| format!("{} {}", sdk.name, sdk.version));
+        let sdks = sdks.iter().map(|sdk| format!("{} {}", sdk.name, sdk.version));
         Self {
-            name: &krate.name,
+            name,
             facts: std::iter::once(role).chain(transports).chain(sdks).collect::<Vec<_>>().join(" · "),
             explanation: &verdict.explanation,
             peers: format!("{}s", side.peer().label()),

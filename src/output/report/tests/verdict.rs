@@ -53,3 +53,14 @@ fn thin_evidence_is_not_called_clean() {
         assert_eq!(Report::new(&outcome).verdict.status, Unknown);
     }
 }
+
+#[test]
+fn a_probed_server_is_judged_like_a_crate() {
+    let probed = |era| {
+        let mut captures = capture(&[("mcp-lint 0.1.0", "s", Era::Dual)]);
+        captures[0].server = server("", Some(era)).server;
+        judged(&Outcome { captures, ..Outcome::default() })
+    };
+    assert_eq!(probed(Era::Legacy), (Fails, [Works, Works, Fails]));
+    assert_eq!(probed(Era::Dual), (Works, [Works, Works, Works]));
+}
