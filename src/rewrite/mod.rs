@@ -10,6 +10,8 @@ mod hand;
 pub mod manifest;
 pub mod module;
 pub mod patch;
+mod rmcp;
+mod sketch;
 mod tool_order;
 mod version_constant;
 
@@ -26,6 +28,11 @@ const REWRITES: &[Rewrite] = &[
     version_constant::attach,
     hand::server::attach,
     hand::client::attach,
+    rmcp::upgrade::attach,
+    rmcp::mrtr::attach,
+    rmcp::client::attach,
+    rmcp::cache_hints::attach,
+    sketch::attach,
 ];
 
 /// Gives one crate's findings their fixes, sketches, or reasons for having neither.
@@ -48,7 +55,11 @@ impl Decline {
     }
 
     pub fn at(blocker: Node<'_>, reason: impl Into<String>) -> Self {
-        Self { reason: reason.into(), blocker: Some(Box::new(blocker.location())) }
+        Self::at_location(blocker.location(), reason)
+    }
+
+    pub fn at_location(blocker: Location, reason: impl Into<String>) -> Self {
+        Self { reason: reason.into(), blocker: Some(Box::new(blocker)) }
     }
 }
 

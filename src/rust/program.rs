@@ -19,6 +19,7 @@ use crate::project::sdk::{self, Sdk, Supply};
 pub struct Program {
     pub crates: Vec<Crate>,
     files: Vec<File>,
+    pub root: Root,
     pub include_tests: bool,
 }
 
@@ -75,7 +76,7 @@ impl Program {
         let is_library = |(_, target): &(usize, &Target)| target.library_root.is_some();
         let libraries: HashMap<PathBuf, usize> =
             targets.iter().enumerate().filter(is_library).map(|(id, target)| (target.folder.clone(), id)).collect();
-        let mut program = Self { crates: Vec::new(), files: Vec::new(), include_tests };
+        let mut program = Self { crates: Vec::new(), files: Vec::new(), root: root.clone(), include_tests };
         for (id, (target, texts)) in targets.into_iter().zip(texts).enumerate() {
             let first = program.files.len();
             for text in texts {

@@ -1,0 +1,83 @@
+//! Rewrites for code on rmcp.
+
+pub mod cache_hints;
+pub mod client;
+mod hooks;
+mod imports;
+pub mod mrtr;
+mod template;
+pub mod upgrade;
+
+use semver::Version;
+
+use crate::project::manifest::Dependency;
+use crate::rust::{Crate, Def, File, Flag, Node, Program};
+
+const PACKAGE: &str = "rmcp";
+
+/// rmcp as one crate depends on it.
+#[derive(Clone)]
+struct Rmcp<'a> {
+    program: &'a Program,
+    krate: &'a Crate,
+    dependency: &'a Dependency,
+    version: Version,
+}
+
+impl<'a> Rmcp<'a> {
+    fn of(program: &'a Program, krate: &'a Crate) -> Option<Self> {
+        let dependency = krate.target.dependencies.iter().filter(|it| it.package == PACKAGE).min_by_key(|it| it.dev)?;
+        Some(Self { program, krate, dependency, version: dependency.version()? })
+    }
+
+    fn is_before(&self, major: u64, minor: u64, patch: u64) -> bool {
+        self.version < Version::new(major, minor, patch)
+    }
+
+    /// Generated code, with rmcp under the name that the crate imports.
+    fn code(&self, text: &str) -> String {
+        text.replace("rmcp::", &format!("{}::", self.dependency.import))
+    }
+
+    /// The nodes outside tests in the files that hold `text`.
+    fn nodes_near(&self, text: &str) -> impl Iterator<Item = Node<'a>> + use<'a> {
+        let program = self.program;
+        let files = program.files_mentioning(self.krate, text).filter(move |file| !program.is_test_file(file));
+        files.filter_map(File::root).flat_map(Node::subtree).filter(|node| !node.has(Flag::Test))
+    }
+
+    /// The calls of a method or function of that name, outside tests.
+    fn calls_of<'n>(&self, name: &'n str) -> impl Iterator<Item = Node<'a>> + use<'a, 'n> {
+        self.nodes_near(name).filter(move |node| node.is_call() && node.called_name() == name)
+    }
+
+    fn mentions(&self, text: &str) -> bool {
+        self.program.files_mentioning(self.krate, text).next().is_some()
+    }
+}
+
+fn is_from_rmcp(def: &Def<'_>) -> bool {
+    def.sdk().is_some_and(|sdk| sdk.name == PACKAGE)
+}
+
+/// The rmcp type that a path names or is a member of, such as `Tool` for `Tool::new`.
+fn item_of<'a>(program: &'a Program, path: Node<'a>) -> Option<String> {
+    let def = program.resolve(path).filter(is_from_rmcp)?;
+    def.segments().find(|segment| segment.starts_with(char::is_uppercase)).map(str::to_owned)
+}
+
+/// The rmcp type of an expression.
+fn type_name<'a>(program: &'a Program, expression: Node<'a>) -> Option<String> {
+    program.type_of(expression).filter(|ty| is_from_rmcp(&ty.def)).map(|ty| ty.name().to_owned())
+}
+
+/// Where `word` stands in `text` as a whole identifier.
+fn word_offsets<'t>(text: &'t str, word: &'t str) -> impl Iterator<Item = usize> + 't {
+    let is_part = |character: char| character.is_alphanumeric() || character == '_';
+    let found = memchr::memmem::find_iter(text.as_bytes(), word.as_bytes());
+    found.filter(move |&at| !text[..at].ends_with(is_part) && !text[at + word.len()..].starts_with(is_part))
+}
+
+fn has_word(text: &str, word: &str) -> bool {
+    word_offsets(text, word).next().is_some()
+}

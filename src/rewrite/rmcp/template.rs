@@ -1,0 +1,86 @@
+//! Cuts a module template down to the parts that a crate needs.
+//!
+//! The lines between `//@ if a b` and `//@ end` stay if `a` or `b` is wanted.
+
+use super::has_word;
+
+/// rustfmt's default, which generated modules are laid out for.
+const WIDTH: usize = 100;
+
+pub fn render(template: &str, parts: &[&str]) -> String {
+    let mut text = String::new();
+    let mut is_wanted = true;
+    for line in template.lines() {
+        match line.trim_start().strip_prefix("//@ ") {
+            Some("end") => is_wanted = true,
+            Some(condition) => is_wanted = condition.split(' ').skip(1).any(|part| parts.contains(&part)),
+            None if is_wanted => text.extend([line, "\n"]),
+            None => {}
+        }
+    }
+    without_unused_imports(&text.replace("\n\n}", "\n}"))
+}
+
+/// Whether two modules differ only in what rustfmt may change.
+pub fn is_same_code(one: &str, other: &str) -> bool {
+    let code = |text: &str| -> String {
+        let text = text.replace("\r\n", "\n");
+        split(&text).2.chars().filter(|it| !it.is_whitespace() && !",{}".contains(*it)).collect()
+    };
+    code(one) == code(other)
+}
+
+/// What precedes the imports, the imports, and the rest.
+fn split(text: &str) -> (&str, &str, &str) {
+    let start = text.find("\nuse ").map_or(0, |at| at + 1);
+    let last = text.rfind("\nuse ").unwrap_or_default();
+    let end = text[last..].find(";\n").map_or(start, |at| last + at + 2);
+    (&text[..start], &text[start..end], &text[end..])
+}
+
+fn without_unused_imports(text: &str) -> String {
+    let (head, imports, body) = split(text);
+    let code: Vec<&str> = body.lines().filter(|line| !line.trim_start().starts_with("//")).collect();
+    let is_used = |name: &&str| {
+        code.iter().any(|line| has_word(&line.replace(&format!("::{name}"), ""), name)) || name.starts_with("Hash")
+    };
+    let mut kept = String::new();
+    for item in imports.split_terminator(";\n") {
+        let (gap, item) = item.split_at(item.len() - item.trim_start().len());
+        let Some((path, names)) = item.rsplit_once("::") else { continue };
+        let names: Vec<&str> = names.trim_matches(['{', '}']).split(',').map(str::trim).collect();
+        let names: Vec<&str> = names.into_iter().filter(|name| !name.is_empty()).filter(is_used).collect();
+        kept.push_str(gap);
+        kept.push_str(&import(path, &names));
+    }
+    format!("{head}{kept}{body}").replace("\n\n\n", "\n\n")
+}
+
+fn import(path: &str, names: &[&str]) -> String {
+    let line = match names {
+        [] => return String::new(),
+        [name] => format!("{path}::{name};\n"),
+        _ => format!("{path}::{{{}}};\n", names.join(", ")),
+    };
+    if line.len() < WIDTH {
+        return line;
+    }
+    let options = textwrap::Options::new(WIDTH - 1).initial_indent("    ").subsequent_indent("    ");
+    let list = textwrap::fill(&(names.join(", ") + ","), options.wrap_algorithm(textwrap::WrapAlgorithm::FirstFit));
+    format!("{path}::{{\n{list}\n}};\n")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::render;
+
+    #[test]
+    fn unwanted_parts_go_with_their_imports() {
+        let template =
+            "//! Top.\n\nuse a::{B, C};\nuse d::E;\n\nfn b(_: B) {}\n//@ if c e\nfn c(_: C, _: E) {}\n//@ end\n";
+        assert_eq!(render(template, &[]), "//! Top.\n\nuse a::B;\n\nfn b(_: B) {}\n");
+        assert!(
+            render(template, &["e"]).ends_with("use a::{B, C};\nuse d::E;\n\nfn b(_: B) {}\nfn c(_: C, _: E) {}\n")
+        );
+    }
+}

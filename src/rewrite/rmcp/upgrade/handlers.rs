@@ -1,0 +1,166 @@
+//! `ServerHandler`s: responses in place of results, the default routers, and a pinned revision.
+
+use super::file::Upgrade;
+use crate::rewrite::Decline;
+use crate::rewrite::rmcp::hooks::{self, MULTI_ROUND, MultiRound, payload};
+use crate::rewrite::rmcp::{imports, type_name};
+use crate::rust::{Flag, Kind, Node};
+
+impl<'a> Upgrade<'a> {
+    pub fn handlers(&mut self) -> Result<(), Decline> {
+        for node in self.root.subtree() {
+            match node.kind() {
+                Kind::Impl if hooks::is_server_handler(self.program, node) => self.keep_routers(node),
+                Kind::Fn => MultiRound::of(self.program, node).map_or(Ok(()), |hook| self.respond(node, hook))?,
+                Kind::Call if node.called_name() == "new_dyn" => self.dynamic_route(node)?,
+                Kind::Call | Kind::MethodCall => self.check_response_use(node)?,
+                _ => {}
+            }
+        }
+        Ok(())
+    }
+
+    /// Before 1.4 the macros read the router from a field, which may hold more than the function returns.
+    fn keep_routers(&mut self, handler: Node<'a>) {
+        for router in MULTI_ROUND.iter().filter_map(|hook| hook.router.as_ref()) {
+            let Some(attribute) = router.handler_attribute(handler) else { continue };
+            if self.version >= semver::Version::new(1, 4, 0) || hooks::option(attribute, "router").is_some() {
+                continue;
+            }
+            let option = format!("router = self.{}_router", router.attribute);
+            match attribute.first() {
+                Some(first) => self.insert(first.range().start, format!("{option}, ")),
+                None => self.splice(attribute.focus().end..attribute.range().end - 1, format!("({option})")),
+            }
+        }
+    }
+
+    fn respond(&mut self, function: Node<'a>, hook: &'static MultiRound) -> Result<(), Decline> {
+        let mut written = function.child(Kind::Returns).into_iter().flat_map(Node::subtree);
+        let Some(result) = written.find(|it| self.item(*it).is_some_and(|name| name == hook.result)) else {
+            let reason =
+                format!("`{}` must return `{}` in rmcp 3, and an alias hides its type", hook.name, hook.response);
+            return Err(Decline::at(function, reason));
+        };
+        let uses = || imports::scopes(function).flat_map(|scope| scope.children_of(Kind::Use)).flat_map(Node::children);
+        let import = uses().find(|it| {
+            it.text() == hook.result && it.first().is_some_and(|it| it.name() == self.model_path(hook.result))
+        });
+        let is_globbed = uses().any(|it| it.is(Kind::Glob) && format!("{}::", it.name()) == self.model_path(""));
+        let is_free = function.definitions(hook.response).next().is_none() && result.name() == hook.result;
+        self.companions.extend(import.filter(|_| is_free).map(|import| (import, hook.response)));
+        let is_in_scope = is_free && (import.is_some() || is_globbed);
+        let response = if is_in_scope { hook.response.to_owned() } else { self.model_path(hook.response) };
+        self.splice(result.focus(), &response);
+        self.convert_returns(function, hook, &response)
+    }
+
+    fn dynamic_route(&mut self, call: Node<'a>) -> Result<(), Decline> {
+        let hook = match call.first().and_then(|path| self.item(path)).as_deref() {
+            Some("ToolRoute") => &MULTI_ROUND[0],
+            Some("PromptRoute") => &MULTI_ROUND[1],
+            _ => return Ok(()),
+        };
+        let is_untyped =
+            |it: &Node<'a>| it.is(Kind::Closure) && !it.text().contains("BoxFuture") && !it.text().contains("Output");
+        match call.last().filter(is_untyped) {
+            Some(closure) => self.convert_returns(closure, hook, &self.model_path(hook.response)),
+            None => Err(Decline::at(call, format!("this route must return `{}` in rmcp 3", hook.response))),
+        }
+    }
+
+    fn convert_returns(&mut self, function: Node<'a>, hook: &MultiRound, response: &str) -> Result<(), Decline> {
+        for value in hooks::returned(function) {
+            let ok = payload(value, "Ok");
+            if payload(value, "Err").is_some() || self.is_response(ok.unwrap_or(value), hook) {
+                continue;
+            }
+            let mut around = value.ancestors().take_while(|it| *it != function);
+            let is_awaited =
+                function.has(Flag::Async) || around.any(|it| it.is(Kind::Async) || it.called_name() == "ready");
+            let is_typed_ok = ok.is_some() && value.first().is_some_and(|path| path.first().is_some());
+            let range = ok.unwrap_or(value).range();
+            if !is_awaited || is_typed_ok || !hooks::takes_suffix(value) {
+                return Err(Decline::at(value, format!("this must become a `{}` in rmcp 3", hook.response)));
+            }
+            match ok {
+                Some(result) if self.has_evident_type(result) => self.insert(range.end, ".into()"),
+                Some(_) => {
+                    self.insert(range.start, format!("{response}::Complete("));
+                    self.insert(range.end, ")");
+                }
+                None => self.insert(range.end, format!(".map({response}::Complete)")),
+            }
+        }
+        Ok(())
+    }
+
+    /// Whether `.into()` can follow without leaving the compiler two types to infer.
+    fn has_evident_type(&self, value: Node<'a>) -> bool {
+        let is_generic = |callee: Node<'a>| callee.child(Kind::Returns).is_some_and(|it| !it.text().contains("Result"));
+        hooks::takes_suffix(value)
+            && type_name(self.program, value).is_some_and(|it| it.ends_with("Result"))
+            && !self.program.callee(value).is_some_and(is_generic)
+    }
+
+    /// Whether a value comes from a router or another handler, and so changes its type by itself.
+    fn is_response(&self, value: Node<'a>, hook: &MultiRound) -> bool {
+        let mut value = value;
+        for _ in 0..4 {
+            if value.chain().any(|step| self.gives_response(step, hook)) {
+                return true;
+            }
+            value = self.program.origin(value.chain().last().unwrap_or(value));
+        }
+        false
+    }
+
+    fn gives_response(&self, call: Node<'a>, hook: &MultiRound) -> bool {
+        hook.is_routed_by(self.program, call) || hook.is_called_by(self.program, call)
+    }
+
+    /// A response may be handed on by the same hook, but its result is no longer there to look at.
+    fn check_response_use(&self, call: Node<'a>) -> Result<(), Decline> {
+        let Some(hook) = MULTI_ROUND.iter().find(|hook| self.gives_response(call, hook)) else { return Ok(()) };
+        let function = call.function().filter(|it| MultiRound::of(self.program, *it) == Some(hook));
+        if function.is_some_and(|function| self.is_handed_on(call, &hooks::returned(function))) {
+            return Ok(());
+        }
+        Err(Decline::at(call, format!("this gives a `{}` in rmcp 3, which need not be a result", hook.response)))
+    }
+
+    fn is_handed_on(&self, value: Node<'a>, returned: &[Node<'a>]) -> bool {
+        let Some(parent) = value.parent().filter(|_| !returned.contains(&value)) else { return true };
+        let binds_no_result = |pattern: Option<Node<'a>>| {
+            pattern.is_some_and(|it| it.called_name() == "Err" || it.subtree().all(|it| !it.is(Kind::Bind)))
+        };
+        match (parent.kind(), parent.called_name()) {
+            (Kind::Await | Kind::Try | Kind::Unary, _)
+            | (_, "Ok" | "map_err" | "inspect_err" | "instrument" | "as_ref") => self.is_handed_on(parent, returned),
+            (Kind::Macro, _) => !matches!(parent.name(), "json" | "select" | "matches"),
+            (_, "is_ok" | "is_err" | "err") => true,
+            (Kind::Let, _) if parent.child(Kind::Type).is_none() => {
+                let variable = parent.first().filter(|it| it.is(Kind::Bind));
+                variable.is_some_and(|it| self.program.uses_of(it).all(|it| self.is_handed_on(it, returned)))
+            }
+            (Kind::LetCond, _) => binds_no_result(parent.first()),
+            (Kind::Match, _) => parent.children_of(Kind::Arm).all(|arm| binds_no_result(arm.first())),
+            _ => false,
+        }
+    }
+
+    /// In rmcp 3 the version in `get_info` pins nothing: it only misleads.
+    pub fn drop_pin(&mut self, node: Node<'a>) {
+        let is_revision = |value: Node<'a>| value.short_name().starts_with("V_20") && self.item(value).is_some();
+        let is_get_info = |it: Node<'a>| {
+            it.name() == "get_info" && it.parent().is_some_and(|it| hooks::is_server_handler(self.program, it))
+        };
+        if let Some(receiver) = node.receiver()
+            && node.name() == "with_protocol_version"
+            && node.last().is_some_and(is_revision)
+            && node.function().is_some_and(is_get_info)
+        {
+            self.drop_suffix(node, receiver);
+        }
+    }
+}
