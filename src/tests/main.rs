@@ -11,6 +11,7 @@ mod manual;
 mod report;
 mod source_input;
 mod source_rules;
+mod rmcp;
 mod support;
 
 #[cfg(unix)]

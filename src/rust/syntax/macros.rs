@@ -61,6 +61,9 @@ impl Builder<'_> {
 
     /// One expression if the tokens are one; otherwise whatever their groups and literals hold.
     fn fragment(&mut self, tokens: &[TokenTree]) {
+        // `tracing` marks how to print a value with `%` or `?`.
+        let is_marked = tokens.first().is_some_and(|first| is_punct(first, '%') || is_punct(first, '?'));
+        let tokens = &tokens[usize::from(is_marked)..];
         if let Ok(expr) = syn::parse2::<Expr>(tokens.iter().cloned().collect()) {
             return self.expr(&expr);
         }

@@ -49,12 +49,25 @@ pub fn code_before(call: Node<'_>) -> Result<Vec<Node<'_>>, Decline> {
             Kind::Arm | Kind::Return => code.extend(earlier),
             Kind::Block if outer.last() == Some(inner) || !is_future => earlier.for_each(|it| staying(it, &mut code)),
             Kind::Stmt if inner.is(Kind::Return) => {}
+            Kind::Let if is_future => {
+                let later = only_use(outer).ok_or_else(|| elsewhere(outer))?;
+                code.extend(code_before(later)?);
+                return Ok(sorted(code));
+            }
             _ if is_future => return Err(elsewhere(outer)),
             _ => code.extend(earlier),
         }
         inner = outer;
     }
     Ok(sorted(code))
+}
+
+/// The one place where the variable of a `let` is named again.
+fn only_use(binding: Node<'_>) -> Option<Node<'_>> {
+    let name = binding.first().filter(|it| it.is(Kind::Bind))?.name();
+    let later = binding.parent()?.subtree().filter(|it| it.range().start >= binding.range().end);
+    let mut uses = later.filter(|it| it.is(Kind::Path) && it.name() == name);
+    uses.next().filter(|_| uses.next().is_none())
 }
 
 fn sorted(mut code: Vec<Node<'_>>) -> Vec<Node<'_>> {

@@ -59,7 +59,7 @@ fn judged_routes<'a>(rmcp: &Rmcp<'a>, analysis: &mut Analysis<'a>) -> Vec<Route<
     let obstacle = obstacle(rmcp);
     for route in &mut routes {
         let spawned =
-            || route.calls.iter().find_map(|call| before::code_before(*call).err().filter(|_| call.is_call()));
+            || route.calls.iter().rev().find_map(|call| before::code_before(*call).err().filter(|_| call.is_call()));
         route.blocked =
             spawned().or(route.blocked.take()).or_else(|| judge(rmcp, analysis, route).err()).or(obstacle.clone());
     }

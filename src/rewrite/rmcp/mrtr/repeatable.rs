@@ -77,7 +77,7 @@ impl<'a> Analysis<'a> {
             Kind::MethodCall => self.method_cause(node),
             Kind::Call => self.function_cause(node.first()?, node),
             Kind::Path if is_function_value(node) => self.function_cause(node, node),
-            Kind::Record => self.drop_cause(node),
+            Kind::Record | Kind::Path if node.short_name().starts_with(char::is_uppercase) => self.drop_cause(node),
             Kind::Macro if matches!(node.name(), "write" | "writeln") => unless(is_own(program, node.first()?)),
             Kind::Macro => unless(ALLOWED.macros.has_name(node.name())),
             Kind::Assign | Kind::Binary if is_assignment(node) => {
@@ -85,7 +85,13 @@ impl<'a> Analysis<'a> {
                 let is_variable = place.is(Kind::Path) && program.resolve_to(place, Kind::Bind).is_some();
                 unless(is_variable || is_own(program, place))
             }
-            Kind::Await => unless(matches!(node.first()?.kind(), Kind::Call | Kind::MethodCall | Kind::Async)),
+            Kind::Await => {
+                // A future in a variable was judged where it was made, but not as one that is awaited.
+                let future = program.origin(node.first()?);
+                let is_judged =
+                    future.is(Kind::Async) || future.is(Kind::Call) || questions::counterpart(future).is_some();
+                unless(is_judged || node.first()?.is(Kind::MethodCall) || program.callee(future).is_some())
+            }
             Kind::Other => unless(!node.text().starts_with("unsafe")),
             _ => None,
         }
@@ -96,7 +102,7 @@ impl<'a> Analysis<'a> {
             return Some(at);
         }
         if path.short_name().starts_with(char::is_uppercase) {
-            return self.drop_cause(path);
+            return None;
         }
         let is_conversion = ALLOWED.conversions.has_name(path.short_name());
         match self.rmcp.program.resolve(path) {

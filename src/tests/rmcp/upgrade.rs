@@ -1,0 +1,62 @@
+use super::{assert_judged, migrate, project, remedies};
+
+const RULE: &str = "outdated-sdk";
+
+#[test]
+fn a_change_that_cannot_be_rewritten_is_named() {
+    for code in [
+        "fn a() -> TaskSupport {} // blocks",
+        "fn a(tool: Tool) { tool.execution; } // blocks",
+        "fn a() { ServerCapabilities::builder().enable_tasks(); } // blocks",
+        "fn a() { Content::text(\"a\").with_priority(0.5); } // blocks",
+        "fn a(c: Content) { match &*c { RawContent::Text(_) => 1, _ => 2 }; } // blocks",
+        "fn a(r: ClientRequest) { match r { ClientRequest::PingRequest(_) => 1 }; } // blocks",
+        "fn a(p: rmcp::Peer<rmcp::RoleClient>) { p.peer_info().cloned(); } // blocks",
+        "fn a(c: rmcp::service::RequestContext<rmcp::RoleServer>, r: &mut CallToolResult) {\nr.meta = Some(c.meta); } // blocks",
+        "async fn a(s: S, c: rmcp::service::RequestContext<rmcp::RoleServer>) { s.call_tool(r, c).await; } // blocks",
+        "macro_rules! a { () => { rmcp::model::ToolExecution::new() } } // blocks",
+        "#[cfg(test)]\nmod tests {\nuse rmcp::model::TaskSupport; // blocks\n}",
+    ] {
+        assert_judged("rmcp = \"=1.7.0\"", RULE, &format!("use rmcp::model::*;\n{code}\n"));
+    }
+}
+
+#[test]
+fn namesakes_of_what_changed_are_left_alone() {
+    let source = "use rmcp::model::Tool;
+struct Content { task: u8, raw: u8 }
+fn a(content: Content, _: Tool) -> u8 { content.task + content.raw }
+";
+    let scratch = project("rmcp = \"1\" # the SDK", source);
+    assert_eq!(migrate(&scratch), source);
+    assert!(scratch.read("Cargo.toml").contains("rmcp = \"3.17.1\" # the SDK"));
+}
+
+#[test]
+fn merged_and_dropped_imports_leave_a_tidy_list() {
+    let scratch = project(
+        "rmcp = \"1\"",
+        "use rmcp::model::{Content, RawContent, Annotated};\nfn a(_: Content,  _: Annotated<RawContent>) {}\n",
+    );
+    assert_eq!(
+        migrate(&scratch).replace(", }", "}"),
+        "use rmcp::model::{ContentBlock};\nfn a(_: ContentBlock,  _: ContentBlock) {}\n"
+    );
+}
+
+#[test]
+fn other_sources_and_sdks_are_declined() {
+    for dependency in
+        ["rmcp = \"0.10\"", "rmcp = { version = \"2\", git = \"https://example.com/a\" }", "rust-mcp-sdk = \"1\""]
+    {
+        assert_eq!(remedies(&project(dependency, "fn main() {}\n"), RULE)[0]["kind"], "declined", "{dependency}");
+    }
+}
+
+#[test]
+fn a_blocker_in_a_member_that_shares_the_entry_declines_all() {
+    let scratch = project("rmcp.workspace = true\n[workspace.dependencies]\nrmcp = \"2\"", "fn main() {}\n");
+    scratch.write("other/Cargo.toml", "[package]\nname = \"other\"\n[dev-dependencies]\nrmcp.workspace = true\n");
+    scratch.write("other/tests/a.rs", "use rmcp::model::TaskSupport;\n");
+    assert_eq!(remedies(&scratch, RULE)[0]["blocker"]["path"], "other/tests/a.rs");
+}
