@@ -162,7 +162,8 @@ pub fn sdk_call<'r, 'a>(
     let is_per_request = only_http && survey.sdk_use(site.sdk).supplies(Supply::RequestPeerInfo) == Some(true);
     let side = site.side.or_else(|| survey.side_at(site.node));
     let is_modern = survey.server.as_ref().is_some_and(|server| server.speaks_modern());
-    let is_guarded = is_modern && (has_modern_source || survey.is_era_aware(site.node, 0));
+    let is_guarded = is_modern
+        && (has_modern_source || survey.is_era_aware(site.node, 0) || super::mrtr::is_beside_mrtr(survey, site.node));
     let message = format!("`{}` reads what the handshake left, and a modern client sends none", site.name);
     (side == Some(Side::Server) && !in_handshake && !is_guarded && !is_per_request && !is_only_logged(site.node))
         .then(|| report.add("connection-state", site.node, side, message))

@@ -48,17 +48,18 @@ pub fn server_initiated<'r, 'a>(
     message: String,
     report: &'r mut Report<'_, 'a>,
 ) -> &'r mut Finding {
-    let beside_mrtr = || {
-        let is_conditional = node.ancestors().any(|it| matches!(it.kind(), Kind::If | Kind::Arm | Kind::Else))
-            || node.function().is_some_and(|it| it.subtree().any(|it| it.is(Kind::Return) && it < node));
-        is_conditional
-            && node.file.root().is_some_and(|root| says(root, &["inputrequired"]) && survey.tests_era(root, 0))
-    };
-    if survey.is_era_aware(node, 1) || beside_mrtr() || only_legacy_reaches(survey, node, 3) {
+    if survey.is_era_aware(node, 1) || is_beside_mrtr(survey, node) || only_legacy_reaches(survey, node, 3) {
         report.add("server-initiated-request", node, SERVER, message)
     } else {
         report.add_shared("server-initiated-request", node, SERVER, message)
     }
+}
+
+/// Whether the node is on one branch in a file that tells the eras apart and asks through MRTR.
+pub fn is_beside_mrtr<'a>(survey: &Survey<'a>, node: Node<'a>) -> bool {
+    let is_conditional = node.ancestors().any(|it| matches!(it.kind(), Kind::If | Kind::Arm | Kind::Else))
+        || node.function().is_some_and(|it| it.subtree().any(|it| it.is(Kind::Return) && it < node));
+    is_conditional && node.file.root().is_some_and(|root| says(root, &["inputrequired"]) && survey.tests_era(root, 0))
 }
 
 /// Whether every way into the code is through a method that modern clients never send.

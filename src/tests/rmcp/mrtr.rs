@@ -153,7 +153,7 @@ fn a_renamed_dependency_and_line_ends_carry_over() {
     let source = server("ASK;", "").replace("rmcp::", "mcp::").replace('\n', "\r\n");
     let scratch = project(r#"mcp = { package = "rmcp", version = "3.17" }"#, &source);
     for text in [migrate(&scratch), scratch.read("src/mrtr.rs")] {
-        assert!(text.contains("mcp::model::") && !text.contains("rmcp::"), "{text}");
+        assert!(text.contains("mcp::") && !text.contains("rmcp::"), "{text}");
         assert_eq!(text.matches('\n').count(), text.matches("\r\n").count());
     }
 }

@@ -6,7 +6,7 @@ use super::allowed::ALLOWED;
 use super::ownership::is_own;
 use super::questions;
 use crate::rewrite::patch::start_with_comments;
-use crate::rewrite::rmcp::{Rmcp, is_from_rmcp};
+use crate::rewrite::rmcp::{Rmcp, imports, is_from_rmcp};
 use crate::rust::{Def, Flag, Kind, Node};
 
 /// Calls are followed on the stack.
@@ -114,10 +114,16 @@ impl<'a> Analysis<'a> {
             }
             Some(function @ Def::External(_)) => {
                 let is_listed = ALLOWED.functions.has_function(&function) || ALLOWED.volatile.has_function(&function);
-                let is_variable = at == path && !path.name().contains(':') && function.segments().count() == 1;
-                (!(is_listed || is_conversion || is_variable || is_plain_data(&function))).then_some(at)
+                let is_variable =
+                    at == path && !path.name().contains(':') && path.definitions(path.name()).next().is_none();
+                (!(is_listed || is_conversion || is_variable || self.is_plain_data(path))).then_some(at)
             }
-            _ => (!is_conversion).then_some(at),
+            _ => {
+                // `#[tool_router]` writes this function.
+                let name = path.short_name();
+                let is_router = name.ends_with("_router") || self.rmcp.mentions(&format!("router = {name}"));
+                (!is_conversion && !is_router).then_some(at)
+            }
         }
     }
 
@@ -174,7 +180,7 @@ impl<'a> Analysis<'a> {
         for _ in 0..8 {
             start = start.chain().last().unwrap_or(start);
             if start.is(Kind::Call) {
-                return start.first().and_then(|path| program.resolve(path)).is_some_and(|it| is_plain_data(&it));
+                return start.first().is_some_and(|path| self.is_plain_data(path));
             }
             let Some(binder) = program.resolve_to(start, Kind::Bind).and_then(Node::parent) else { break };
             let configured = || binder.parent()?.as_argument()?.0.receiver();
@@ -182,6 +188,25 @@ impl<'a> Analysis<'a> {
             start = next;
         }
         false
+    }
+
+    /// Whether the path is a function of one of rmcp's data types.
+    fn is_plain_data(&self, path: Node<'a>) -> bool {
+        let program = self.rmcp.program;
+        let Some(function) = program.resolve(path).filter(is_from_rmcp) else { return false };
+        let mut inner = function.segments().skip_while(|segment| !matches!(*segment, "model" | "ErrorData"));
+        let is_data = match inner.next() {
+            Some("model") => inner.next().is_some_and(|it| it == "object" || it.starts_with(char::is_uppercase)),
+            other => other.is_some(),
+        };
+        // With a second foreign glob in scope, that a name comes from rmcp's is only a guess.
+        let first = path.name().split(':').next().unwrap_or_default();
+        let is_foreign =
+            |glob: Node<'a>| program.resolve(glob).is_none_or(|it| it.local().is_none() && !is_from_rmcp(&it));
+        let is_guess = first.starts_with(char::is_uppercase)
+            && path.definitions(first).next().is_none()
+            && imports::scopes(path).flat_map(Node::globs).any(is_foreign);
+        is_data && (!is_guess || first == "ErrorData" || matches!(path.short_name(), "new" | "builder" | "text"))
     }
 
     /// A value of the program's own type is dropped at the end of each round.
@@ -238,10 +263,6 @@ impl<'a> Analysis<'a> {
 fn is_declaration(node: Node<'_>) -> bool {
     use Kind::*;
     matches!(node.kind(), Fn | Use | Struct | Enum | Impl | Trait | Const | Alias | Mod | Attr | Type)
-}
-
-fn is_plain_data(function: &Def<'_>) -> bool {
-    is_from_rmcp(function) && function.segments().any(|segment| matches!(segment, "model" | "ErrorData"))
 }
 
 /// A path that is handed to a call, which may run it.

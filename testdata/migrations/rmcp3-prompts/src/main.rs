@@ -10,7 +10,7 @@ use rmcp::{
     ServerHandler, ServiceExt,
 };
 
-type Result<T> = std::result::Result<T, ErrorData>;
+type Outcome<T> = Result<T, ErrorData>;
 
 #[derive(serde::Deserialize, schemars::JsonSchema)]
 struct Tone {
@@ -29,7 +29,7 @@ struct Writer;
 #[prompt_router]
 impl Writer {
     #[prompt(description = "Draft a letter")]
-    async fn letter(&self, context: RequestContext<RoleServer>) -> Result<Vec<PromptMessage>> {
+    async fn letter(&self, context: RequestContext<RoleServer>) -> Outcome<Vec<PromptMessage>> {
         let asked = tokio::time::timeout(
             Duration::from_secs(60),
             context.peer.elicit::<Tone>("Which tone?"),
@@ -49,7 +49,7 @@ impl Writer {
 #[tool_router]
 impl Writer {
     #[tool(description = "Have the model name the workspace, in the user's tone")]
-    async fn title(&self, context: RequestContext<RoleServer>) -> Result<String> {
+    async fn title(&self, context: RequestContext<RoleServer>) -> Outcome<String> {
         let peer = context.peer.clone();
         let (roots, tone) = tokio::join!(peer.list_roots(), peer.elicit::<Tone>("Which tone?"));
         let tone = tone.map_err(failed)?.map_or("plain".into(), |it| it.tone);
@@ -81,7 +81,7 @@ impl ServerHandler for Writer {
         &self,
         ReadResourceRequestParams { uri, .. }: ReadResourceRequestParams,
         ctx: RequestContext<RoleServer>,
-    ) -> Result<ReadResourceResponse> {
+    ) -> Outcome<ReadResourceResponse> {
         // The line break is part of the text.
         let mut text = "Folders:
 "
@@ -94,7 +94,7 @@ impl ServerHandler for Writer {
 }
 
 #[tokio::main]
-async fn main() -> std::result::Result<(), Box<dyn std::error::Error>> {
+async fn main() -> Result<(), Box<dyn std::error::Error>> {
     Writer
         .serve(rmcp::transport::stdio())
         .await?
