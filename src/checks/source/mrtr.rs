@@ -48,7 +48,8 @@ pub fn server_initiated<'r, 'a>(
     message: String,
     report: &'r mut Report<'_, 'a>,
 ) -> &'r mut Finding {
-    if survey.is_era_aware(node, 1) || is_beside_mrtr(survey, node) || only_legacy_reaches(survey, node, 3) {
+    let is_era_aware = survey.is_era_aware(node, 1) && !is_run_in_rounds(survey, node);
+    if is_era_aware || is_beside_mrtr(survey, node) || only_legacy_reaches(survey, node, 3) {
         report.add("server-initiated-request", node, SERVER, message)
     } else {
         report.add_shared("server-initiated-request", node, SERVER, message)
@@ -60,6 +61,14 @@ pub fn is_beside_mrtr<'a>(survey: &Survey<'a>, node: Node<'a>) -> bool {
     let is_conditional = node.ancestors().any(|it| matches!(it.kind(), Kind::If | Kind::Arm | Kind::Else))
         || node.function().is_some_and(|it| it.subtree().any(|it| it.is(Kind::Return) && it < node));
     is_conditional && node.file.root().is_some_and(|root| says(root, &["inputrequired"]) && survey.tests_era(root, 0))
+}
+
+/// Whether the node, or a call that leads to it, is in a closure that MRTR code runs for clients of both eras.
+fn is_run_in_rounds<'a>(survey: &Survey<'a>, node: Node<'a>) -> bool {
+    let callers = node.function().map(|it| survey.program.callers(it)).unwrap_or_default();
+    let closures = callers.into_iter().chain([node]).flat_map(Node::ancestors).filter(|it| it.is(Kind::Closure));
+    let mut runners = closures.filter_map(|closure| survey.program.callee(closure.as_argument()?.0));
+    runners.any(|runner| says(runner, &["inputrequired"]))
 }
 
 /// Whether every way into the code is through a method that modern clients never send.

@@ -33,10 +33,12 @@ impl<'a> Upgrade<'a> {
             }
             (Kind::MethodCall, "no_annotation", Some(raw)) => self.drop_suffix(node, raw),
             (Kind::MethodCall, "annotate", Some(raw)) if self.may_be_rmcp(node) => {
-                if type_name(self.program, raw).is_none_or(|it| !it.starts_with("RawResource")) {
-                    return Err(Decline::at(node, MOVED));
+                match type_name(self.program, raw).as_deref() {
+                    Some("Tool") => {}
+                    Some("RawResource" | "RawResourceTemplate") => self.splice(node.focus(), "with_annotations"),
+                    _ if node.last().is_some_and(|it| self.program.origin(it).text().contains("ToolAnnotations")) => {}
+                    _ => return Err(Decline::at(node, MOVED)),
                 }
-                self.splice(node.focus(), "with_annotations");
             }
             (Kind::Call, _, Some(path)) if path.short_name() == "new" && is_wrapper(path) => {
                 self.unwrapped(node, node.arguments().next(), node.last())?;
