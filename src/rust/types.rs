@@ -258,6 +258,11 @@ impl<'a> Inference<'a> {
                 Some(ty) => self.of(ty),
                 None => {
                     let (call, _) = parent.parent()?.as_argument()?;
+                    // In `run(context, |context| ..)` the closure gets back what was passed.
+                    let is_namesake = |it: &Node<'a>| it.is(Kind::Path) && it.name() == pattern.name();
+                    if let Some(passed) = call.arguments().find(is_namesake) {
+                        return self.of(passed);
+                    }
                     let adapts = matches!(
                         call.name(),
                         "map" | "and_then" | "filter" | "filter_map" | "for_each" | "is_some_and"

@@ -9,9 +9,9 @@ mod fixes;
 mod fixtures;
 mod manual;
 mod report;
+mod rmcp;
 mod source_input;
 mod source_rules;
-mod rmcp;
 mod support;
 
 #[cfg(unix)]

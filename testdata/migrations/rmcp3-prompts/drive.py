@@ -28,7 +28,11 @@ async def sample(context: Any, params: types.CreateMessageRequestParams) -> type
 
 async def check(binary: str, mode: str) -> None:
     server = StdioServerParameters(command=binary)
-    callbacks: dict[str, Any] = {"elicitation_callback": elicit, "list_roots_callback": roots, "sampling_callback": sample}
+    callbacks: dict[str, Any] = {
+        "elicitation_callback": elicit,
+        "list_roots_callback": roots,
+        "sampling_callback": sample,
+    }
     async with Client(server, mode=mode, read_timeout_seconds=40, **callbacks) as client:
         prompt = (await client.get_prompt("letter")).model_dump()
         resource = (await client.read_resource("writer://folders")).model_dump()
