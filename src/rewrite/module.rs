@@ -16,6 +16,8 @@ pub struct Module<'a> {
     host: Node<'a>,
     /// From the host's folder.
     relative: String,
+    /// The library's name, if the package's binaries use the module through it.
+    library: Option<&'a str>,
 }
 
 impl<'a> Module<'a> {
@@ -26,6 +28,27 @@ impl<'a> Module<'a> {
         let mut shared = modules_around(program, first).into_iter().filter(|it| it.is(Kind::File) && is_shared(it));
         let nearest = shared.next().ok_or_else(|| Decline::at(first, "the code to change is in several targets"))?;
         let host = shared.next().filter(|_| is_plain_leaf(program, nearest)).unwrap_or(nearest);
+        Self::in_host(program, users, host, wanted)
+    }
+
+    /// Like [`Self::place`], but users in a library and in its binaries get a public module of the library.
+    pub fn place_in_package(program: &'a Program, users: &[Node<'a>], wanted: &str) -> Result<Self, Decline> {
+        Self::place(program, users, wanted).or_else(|decline| {
+            let library = || {
+                let krate = program.crate_of(users.first()?.file);
+                let root = program.file_at(krate, krate.target.library_root.as_ref()?)?.root()?;
+                let own = krate.target.dependencies.iter().find(|it| it.path.as_ref() == Some(&krate.target.folder))?;
+                users
+                    .iter()
+                    .all(|user| program.crate_of(user.file).id == krate.id)
+                    .then_some((root, own.import.as_str()))
+            };
+            let (root, name) = library().ok_or(decline)?;
+            Ok(Self { library: Some(name), ..Self::in_host(program, users, root, wanted)? })
+        })
+    }
+
+    fn in_host(program: &'a Program, users: &[Node<'a>], host: Node<'a>, wanted: &str) -> Result<Self, Decline> {
         let path = &host.file.source.path;
         let is_free = |name: &String| {
             let relative = file_for(program, host, name);
@@ -40,14 +63,14 @@ impl<'a> Module<'a> {
         };
         let numbered = (2..100).map(|number| format!("mcp_{wanted}{number}"));
         let name = [wanted.to_owned(), format!("mcp_{wanted}")].into_iter().chain(numbered).find(is_free);
-        let name = name.ok_or_else(|| Decline::at(first, "no name is free for the new module"))?;
-        Ok(Self { program, relative: file_for(program, host, &name), name, host })
+        let name = name.ok_or_else(|| Decline::new("no name is free for the new module"))?;
+        Ok(Self { program, relative: file_for(program, host, &name), name, host, library: None })
     }
 
     /// Adds the file and its `mod` line.
     pub fn create(&self, patch: &mut Patch, text: &str) {
         patch.create(&self.host.file.source, &self.relative, text);
-        let line = format!("mod {};", self.name);
+        let line = format!("{}mod {};", if self.library.is_some() { "pub " } else { "" }, self.name);
         let is_plain = |item: &Node<'_>| !item.has(Flag::Inline) && item.child(Kind::Attr).is_none();
         let others: Vec<Node<'_>> = self.host.children_of(Kind::Mod).filter(is_plain).collect();
         match (others.iter().find(|other| other.name() > self.name.as_str()), others.last()) {
@@ -63,7 +86,10 @@ impl<'a> Module<'a> {
 
     /// How code at `user` names the module, such as `crate::era`.
     pub fn path_from(&self, user: Node<'a>) -> String {
-        path_to(self.program, self.host, &self.name, user)
+        match self.library.filter(|_| !modules_around(self.program, user).contains(&self.host)) {
+            Some(library) => format!("{library}::{}", self.name),
+            None => path_to(self.program, self.host, &self.name, user),
+        }
     }
 
     /// Lets code at `user` name the module by its name alone.

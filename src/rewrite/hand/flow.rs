@@ -5,12 +5,14 @@ use crate::rust::{Flag, Kind, Node, Program};
 /// Expressions followed for one answer.
 const MAX_SOURCES: usize = 64;
 const MAX_CALLERS: usize = 64;
+/// The function of serde_json that parses from a reader.
+pub const STREAM: &str = "from_reader";
 
 /// Whether the call turns JSON text into a value.
 pub fn parses_json(program: &Program, call: Node<'_>) -> bool {
     let is_serde = |path| program.resolve(path).is_some_and(|def| def.segments().next() == Some("serde_json"));
     match call.called_name() {
-        "from_str" | "from_slice" if call.is(Kind::Call) => call.first().is_some_and(is_serde),
+        "from_str" | "from_slice" | STREAM if call.is(Kind::Call) => call.first().is_some_and(is_serde),
         "parse" => call.child(Kind::Type).is_some_and(|ty| ty.short_name() == "Value"),
         _ => false,
     }

@@ -59,3 +59,15 @@ fn the_features_that_it_needs_are_added_to_any_form_of_dependency() {
         assert_eq!(project.read("Cargo.toml"), manifest(after));
     }
 }
+
+#[test]
+fn a_library_shares_it_with_its_binary() {
+    let project = case("handrolled-typed-server");
+    let main = project
+        .read("src/main.rs")
+        .replace("mod protocol;\nmod server;", "use handrolled_typed_server::{protocol, server};");
+    run_alone(project.write("src/main.rs", main).write("src/lib.rs", "pub mod protocol;\npub mod server;\n"), &MIGRATE);
+    assert!(project.read("src/lib.rs").starts_with("pub mod era;\n"));
+    assert!(project.read("src/server.rs").contains("use crate::era;"));
+    assert!(project.read("src/transport.rs").contains("use handrolled_typed_server::era;"));
+}

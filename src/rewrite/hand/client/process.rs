@@ -21,7 +21,7 @@ pub struct Launch<'a> {
 impl<'a> Launch<'a> {
     /// The one process that every `initialize` goes to.
     pub fn find(program: &'a Program, krate: &'a Crate, openings: &[Node<'a>]) -> Result<Self, Decline> {
-        openings.iter().try_for_each(|opening| refuse_http(program, *opening))?;
+        openings.iter().try_for_each(|opening| refuse_network(program, *opening))?;
         let files = program.files_mentioning(krate, ".spawn(").filter(|file| !program.is_test_file(file));
         let nodes = files.filter_map(|file| file.root()).flat_map(Node::subtree).filter(|node| !node.has(Flag::Test));
         let spawns: Vec<Node<'a>> =
@@ -30,7 +30,7 @@ impl<'a> Launch<'a> {
         for &opening in openings {
             let near = opening.function().map(|function| program.reach(function, DEPTH)).unwrap_or_default();
             let starts_first = |spawn: Node<'a>| {
-                let callers = flow::leading_to(program, opening).into_iter().take(2).filter_map(Node::function);
+                let callers = flow::leading_to(program, opening).into_iter().take(DEPTH).filter_map(Node::function);
                 callers.flat_map(|caller| program.reach(caller, 1)).any(|it| it.contains(spawn))
             };
             let is_near = |spawn: Node<'a>| near.iter().any(|it| it.file.id == spawn.file.id) || starts_first(spawn);
@@ -88,12 +88,18 @@ impl<'a> Launch<'a> {
     }
 }
 
-fn refuse_http<'a>(program: &'a Program, opening: Node<'a>) -> Result<(), Decline> {
-    let mut code = opening.function().into_iter().flat_map(|function| program.reached_nodes(function, DEPTH));
-    match code.find(|node| node.called_name() == "post") {
-        Some(post) => Err(Decline::at(
-            post,
-            "the client talks HTTP, where headers and the fallback on a status code need a decision; only stdio clients are migrated",
+fn refuse_network<'a>(program: &'a Program, opening: Node<'a>) -> Result<(), Decline> {
+    let own = opening.function().into_iter().flat_map(|function| program.reached_nodes(function, DEPTH));
+    let callers = flow::leading_to(program, opening).into_iter().take(DEPTH).filter_map(Node::function);
+    let is_socket =
+        |node: &Node<'a>| ["TcpStream::", "UnixStream::", "connect_async"].iter().any(|it| node.name().contains(it));
+    let sockets = callers
+        .flat_map(|caller| program.reached_nodes(caller, 1))
+        .filter(|node| node.is(Kind::Path) && is_socket(node));
+    match own.filter(|node| node.called_name() == "post").chain(sockets).next() {
+        Some(blocker) => Err(Decline::at(
+            blocker,
+            "the client connects over the network, where headers and the fallback need a decision; only stdio clients are migrated",
         )),
         None => Ok(()),
     }

@@ -56,7 +56,7 @@ fn migrate<'a>(survey: &Survey<'a>, findings: &[Finding]) -> Result<Remedy, Decl
     let echoes: Vec<Node<'a>> = echoes.filter(|value| is_plain_text(program, *value)).collect();
 
     let users: Vec<Node<'a>> = wire.sites().chain(gates.sites()).chain(echoes.iter().copied()).collect();
-    let module = Module::place(program, &users, MODULE)?;
+    let module = Module::place_in_package(program, &users, MODULE)?;
     let mut patch = Patch::default();
     patch.add_dependency(krate, "serde_json", "\"1\"")?;
     wire.hook(&mut patch, &module.name);
@@ -68,6 +68,7 @@ fn migrate<'a>(survey: &Survey<'a>, findings: &[Finding]) -> Result<Remedy, Decl
     let announces = |node: &Node<'_>| matches!(node.name(), "listChanged" | "list_changed" | "subscribe");
     let parts = [
         ("gate", gates.sites().next().is_some()),
+        ("stream", wire.reads_stream()),
         ("text", wire.sends_text()),
         (if rejects_meta(survey) { "strict" } else { "loose" }, true),
         ("echo", !echoes.is_empty()),

@@ -1,6 +1,7 @@
 //! A place where a server parses a line of standard input.
 
 use crate::rewrite::Decline;
+use crate::rewrite::hand::flow::STREAM;
 use crate::rewrite::patch::Patch;
 use crate::rust::{Kind, Node, Program};
 
@@ -49,6 +50,7 @@ impl<'a> Parse<'a> {
                 patch.lines_before(self.call.statement(), &format!("let {VARIABLE} = {call}{});", text.text()));
                 patch.replace(text, &format!("&{VARIABLE}"));
             }
+            STREAM => patch.wrap(text, &format!("{module}::reader("), ")"),
             "from_slice" => patch.wrap(text, &format!("{call}&String::from_utf8_lossy("), ")).as_bytes()"),
             "from_str" => patch.wrap(text, &format!("&{call}"), ")"),
             _ => patch.wrap(text, &format!("{call}{}", if self.needs_borrow { "&" } else { "" }), ")"),

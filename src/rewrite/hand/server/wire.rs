@@ -4,7 +4,7 @@ use super::handshake::Handshake;
 use super::parse::{Parse, parsed_text};
 use super::sink::{self, Sink};
 use crate::rewrite::Decline;
-use crate::rewrite::hand::flow::{self, comes_from};
+use crate::rewrite::hand::flow::{self, STREAM, comes_from};
 use crate::rewrite::patch::Patch;
 use crate::rust::{Kind, Node, Program};
 
@@ -79,6 +79,10 @@ impl<'a> Wire<'a> {
         self.sites().filter_map(Node::function)
     }
 
+    pub fn reads_stream(&self) -> bool {
+        self.parses.iter().any(|parse| parse.call.called_name() == STREAM)
+    }
+
     pub fn sends_text(&self) -> bool {
         self.sinks.iter().any(|sink| !matches!(sink, Sink::Value(_)))
     }
@@ -111,19 +115,25 @@ fn parses_near<'a>(program: &'a Program, serving: Node<'a>) -> Vec<Node<'a>> {
     };
     let within = |scope| program.reached_nodes(scope, NEAR).filter(reads).collect::<Vec<_>>();
     let own = within(serving);
-    let beside = || serving.function().filter(|_| drains_channel(program, serving)).map(within).unwrap_or_default();
+    let beside = || {
+        serving
+            .function()
+            .filter(|_| is_fed_by(program, serving, &CHANNELS) || is_fed_by(program, serving, &[STREAM]))
+            .map(within)
+            .unwrap_or_default()
+    };
     if own.is_empty() { beside() } else { own }
 }
 
-fn drains_channel<'a>(program: &'a Program, repeat: Node<'a>) -> bool {
+fn is_fed_by<'a>(program: &'a Program, repeat: Node<'a>, functions: &[&str]) -> bool {
     let header = repeat.children().filter(|child| !child.is(Kind::Block));
     let receives = repeat.subtree().filter(|node| node.called_name().ends_with("recv"));
-    header.chain(receives).any(|source| comes_from(program, source, &CHANNELS))
+    header.chain(receives).any(|source| comes_from(program, source, functions))
 }
 
 /// The loops around the serving one that write what comes through a channel.
 fn writer_loops<'a>(program: &'a Program, serving: Node<'a>) -> Vec<Node<'a>> {
     let functions = flow::leading_to(program, serving).into_iter().take(NEAR).filter_map(Node::function);
     let nodes = functions.flat_map(|function| program.reached_nodes(function, 2));
-    nodes.filter(|node| is_loop(*node) && drains_channel(program, *node)).collect()
+    nodes.filter(|node| is_loop(*node) && is_fed_by(program, *node, &CHANNELS)).collect()
 }

@@ -5,6 +5,9 @@
 
 use serde_json::{json, Value};
 use std::collections::BTreeMap;
+//@ if stream
+use std::io::{self, BufRead, BufReader, Cursor, Read};
+//@ end
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 const CURRENT_VERSION: &str = "2026-07-28";
@@ -76,6 +79,27 @@ pub fn incoming(line: &str) -> String {
     });
     json!({ "jsonrpc": "2.0", "id": id, "method": "initialize", "params": params }).to_string()
 }
+//@ if stream
+
+/// The input, with each of its lines passed through [`incoming`].
+pub fn reader(input: impl Read) -> impl Read {
+    Reader(BufReader::new(input), Cursor::default())
+}
+
+struct Reader<R>(R, Cursor<String>);
+
+impl<R: BufRead> Read for Reader<R> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        let Self(input, unread) = self;
+        if unread.fill_buf()?.is_empty() {
+            let mut line = String::new();
+            input.read_line(&mut line)?;
+            *unread = Cursor::new(incoming(&line));
+        }
+        unread.read(buffer)
+    }
+}
+//@ end
 //@ if echo
 
 /// The revision to answer `initialize` with. One that has no handshake cannot be agreed to.
