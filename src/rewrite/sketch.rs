@@ -4,7 +4,7 @@ use super::node_at;
 use super::patch::indented;
 use crate::diagnostic::{Finding, Origin, Remedy};
 use crate::protocol::{Side, meta};
-use crate::rust::{Crate, Kind, Node, Program};
+use crate::rust::{Crate, Flag, Kind, Node, Program};
 use crate::survey::Survey;
 
 pub fn attach(survey: &Survey<'_>, findings: &mut [Finding]) {
@@ -80,7 +80,7 @@ if !{}allowed_folders.iter().any(|allowed| folder.starts_with(allowed)) {{
             .next()
             .filter(|it| self.node.is_call() && it.is(Kind::Path))
             .map_or("prompt", Node::name);
-        let wait = if self.node.function().is_some_and(|it| it.has(crate::rust::Flag::Async)) { ".await" } else { "" };
+        let wait = if self.node.function().is_some_and(|it| it.has(Flag::Async)) { ".await" } else { "" };
         format!(
             "struct {} {{
     /// A client for your model provider, with its key from configuration.

@@ -6,7 +6,7 @@ use crate::diagnostic::{Finding, Remedy, Safety};
 use crate::protocol::method;
 use crate::rewrite::patch::Patch;
 use crate::rewrite::{Decline, node_at};
-use crate::rust::{Kind, Node, Program};
+use crate::rust::{Flag, Kind, Node, Program};
 use crate::survey::Survey;
 
 /// The method, hook and result of each list.
@@ -65,7 +65,7 @@ fn add<'a>(
     }
     let is_wrapped = payload(value, "Ok").is_none();
     let is_known = type_name(program, result).is_some_and(|it| it.ends_with("Result"));
-    let is_awaited = || hook.has(crate::rust::Flag::Async) || value.enclosing(Kind::Async).is_some();
+    let is_awaited = || hook.has(Flag::Async) || value.enclosing(Kind::Async).is_some();
     match (is_known && hooks::takes_suffix(result), is_wrapped) {
         (true, false) => patch.insert(&value.file.source, result.range().end, hints),
         (true, true) if is_awaited() => {

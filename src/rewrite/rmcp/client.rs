@@ -38,6 +38,10 @@ pub fn attach(survey: &Survey<'_>, findings: &mut [Finding]) {
             drop_peer(&mut patch, peer);
             finding.remedy = Some(patch.finish("Call through the service, which retries", Safety::Unsafe));
         } else if call.called_name().starts_with("serve") {
+            if let Some(declined @ Remedy::Declined { .. }) = &upgrade {
+                finding.remedy = Some(declined.clone());
+                continue;
+            }
             match check_crate(&rmcp).and_then(|()| child_process(&rmcp, call)) {
                 Ok(child) => openings.push((finding, call, child)),
                 Err(decline) => finding.remedy = Some(decline.into()),

@@ -67,7 +67,11 @@ pub fn extents(unused: &[Node<'_>]) -> Vec<Range<usize>> {
 fn extent(import: Node<'_>, unused: &[Node<'_>]) -> Range<usize> {
     let text = &import.file.source.text;
     let is_emptied = |item: &Node<'_>| item.children().all(|it| it.is(Kind::Attr) || unused.contains(&it));
-    let range = import.parent().filter(is_emptied).map_or_else(|| list_entry(text, import.range()), Node::range);
+    with_line(text, import.parent().filter(is_emptied).map_or_else(|| list_entry(text, import.range()), Node::range))
+}
+
+/// The range, or its whole lines if nothing else is on them.
+pub fn with_line(text: &str, range: Range<usize>) -> Range<usize> {
     let (before, after) = (text[..range.start].trim_end_matches([' ', '\t']), &text[range.end..]);
     match after.find('\n').filter(|&end| after[..end].trim().is_empty()) {
         Some(end) if before.is_empty() || before.ends_with('\n') => before.len()..range.end + end + 1,

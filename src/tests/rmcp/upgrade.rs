@@ -45,6 +45,28 @@ fn merged_and_dropped_imports_leave_a_tidy_list() {
 }
 
 #[test]
+fn a_hook_that_hands_back_a_future_awaits_it_and_a_pin_goes() {
+    let source = "use rmcp::model::*;
+struct S;
+impl S { async fn run(&self) -> Result<CallToolResult, ErrorData> { todo!() } }
+impl rmcp::ServerHandler for S {
+    fn call_tool(&self, _: A, _: B) -> impl Future<Output = Result<CallToolResult, ErrorData>> + Send + '_ { self.run() }
+    fn get_info(&self) -> ServerInfo {
+        let mut info = ServerInfo::default();
+        info.protocol_version = ProtocolVersion::V_2025_06_18;
+        info.instructions = None;
+        info
+    }
+}
+";
+    let migrated = migrate(&project("rmcp = \"2\"", source));
+    let hook = "async fn call_tool(&self, _: A, _: B) -> Result<CallToolResponse, ErrorData> { \
+                self.run().await.map(CallToolResponse::Complete) }";
+    assert!(migrated.contains(hook), "{migrated}");
+    assert!(migrated.contains("ServerConfig::default();\n        info.instructions"), "{migrated}");
+}
+
+#[test]
 fn other_sources_and_sdks_are_declined() {
     for dependency in
         ["rmcp = \"0.10\"", "rmcp = { version = \"2\", git = \"https://example.com/a\" }", "rust-mcp-sdk = \"1\""]

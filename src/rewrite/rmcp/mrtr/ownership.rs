@@ -1,7 +1,7 @@
 //! Tells a value that one run of a handler made for itself from one that outlives the run.
 
 use super::allowed::ALLOWED;
-use crate::rust::{Kind, Node, Program};
+use crate::rust::{Flag, Kind, Node, Program, Ty};
 
 /// Variables are followed to their values this often.
 const FUEL: u32 = 16;
@@ -45,12 +45,14 @@ pub fn is_declared_mut(variable: Node<'_>) -> bool {
 }
 
 fn holds_own_value<'a>(program: &'a Program, variable: Node<'a>, fuel: u32) -> bool {
-    let Some(binder) = variable.ancestors().find(|node| !node.has(crate::rust::Flag::Pattern)) else { return false };
+    let Some(binder) = variable.ancestors().find(|node| !node.has(Flag::Pattern)) else { return false };
     let value = match binder.kind() {
-        Kind::Param => {
-            let is_typed = variable.name() == "self" || binder.child(Kind::Type).is_some();
-            return is_typed && !is_borrowed(binder.text());
+        Kind::Param if variable.name() == "self" || binder.child(Kind::Type).is_some() => {
+            return !is_borrowed(binder.text());
         }
+        // A closure's parameter, as in `arguments.and_then(|mut map| ..)`.
+        Kind::Param => binder.parent().and_then(Node::as_argument).and_then(|(call, _)| call.receiver()),
+        Kind::Arm => binder.parent().and_then(Node::first),
         Kind::Let => binder.initializer(),
         Kind::LetCond => binder.last(),
         _ => None,
@@ -61,7 +63,7 @@ fn holds_own_value<'a>(program: &'a Program, variable: Node<'a>, fuel: u32) -> b
 fn is_fresh<'a>(program: &'a Program, value: Node<'a>, fuel: u32) -> bool {
     if let Some(callee) = value.is_call().then(|| program.callee(value)).flatten() {
         let returned = callee.child(Kind::Returns).filter(|returns| !is_borrowed(returns.text()));
-        let is_data = |ty: crate::rust::Ty<'a>| OWNED_TYPES.contains(&ty.name());
+        let is_data = |ty: Ty<'a>| OWNED_TYPES.contains(&ty.name());
         return returned.is_some() && program.type_of(value).is_some_and(is_data);
     }
     match value.kind() {
@@ -71,7 +73,9 @@ fn is_fresh<'a>(program: &'a Program, value: Node<'a>, fuel: u32) -> bool {
             OWNED_TYPES.contains(&owner) || matches!(path.short_name(), "default" | "read_to_string" | "from_str")
         }),
         Kind::MethodCall if ALLOWED.owning.has_method(value) => !value.chain().any(|it| it.name().ends_with("_mut")),
-        Kind::MethodCall if !["unwrap", "expect", "ok", "map_err"].iter().any(|it| value.name().starts_with(it)) => {
+        Kind::MethodCall
+            if !["unwrap", "expect", "ok", "map_err", "take"].iter().any(|it| value.name().starts_with(it)) =>
+        {
             false
         }
         Kind::MethodCall | Kind::Try | Kind::Await | Kind::Field => {

@@ -1,8 +1,8 @@
 //! The methods with which a server asks its client, and their counterparts in the generated module.
 
 use crate::protocol::Side;
-use crate::rewrite::rmcp::{Rmcp, is_from_rmcp};
-use crate::rust::{Kind, Node};
+use crate::rewrite::rmcp::{Rmcp, hooks, is_from_rmcp};
+use crate::rust::{Flag, Kind, Node, Ty};
 
 pub struct Counterpart {
     pub original: &'static str,
@@ -53,8 +53,7 @@ pub fn is_migrated(call: Node<'_>) -> bool {
 }
 
 fn is_on_peer<'a>(rmcp: &Rmcp<'a>, call: Node<'a>) -> bool {
-    let is_peer =
-        |ty: crate::rust::Ty<'a>| is_from_rmcp(&ty.def) && ty.name() == "Peer" && ty.sdk_side() != Some(Side::Client);
+    let is_peer = |ty: Ty<'a>| is_from_rmcp(&ty.def) && ty.name() == "Peer" && ty.sdk_side() != Some(Side::Client);
     call.receiver().and_then(|receiver| rmcp.program.type_of(receiver)).is_some_and(is_peer)
 }
 
@@ -71,7 +70,7 @@ pub fn is_of_this_request<'a>(rmcp: &Rmcp<'a>, call: Node<'a>) -> bool {
             let Some(variable) = peer.chain().last().and_then(|start| program.resolve_to(start, Kind::Bind)) else {
                 return false;
             };
-            match variable.ancestors().find(|node| !node.has(crate::rust::Flag::Pattern)) {
+            match variable.ancestors().find(|node| !node.has(Flag::Pattern)) {
                 Some(binder) if binder.is(Kind::Let) => peer = binder.initializer().unwrap_or(peer),
                 Some(binder) if binder.is(Kind::LetCond) => peer = binder.last().unwrap_or(peer),
                 Some(binder) if binder.is(Kind::Param) => {
@@ -87,7 +86,7 @@ pub fn is_of_this_request<'a>(rmcp: &Rmcp<'a>, call: Node<'a>) -> bool {
 /// Whether the variable is the server itself, which outlives a request.
 fn is_handler<'a>(rmcp: &Rmcp<'a>, variable: Node<'a>) -> bool {
     let ty = rmcp.program.type_of(variable);
-    let handlers = crate::rewrite::rmcp::hooks::server_handlers(rmcp).into_iter();
+    let handlers = hooks::server_handlers(rmcp).into_iter();
     let routed = variable.enclosing(Kind::Impl).filter(|item| item.attribute("tool_router").is_some());
     handlers.chain(routed).any(|item| item.child(Kind::Type).and_then(|it| rmcp.program.type_of(it)) == ty)
 }

@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use super::allowed::ALLOWED;
 use super::ownership::is_declared_mut;
 use super::repeatable::is_vouched;
-use crate::rust::{Flag, Kind, Node, Program};
+use crate::rust::{Flag, Kind, Node, Program, Ty};
 
 /// How deep calls are followed for a value.
 const DEPTH: usize = 4;
@@ -46,7 +46,7 @@ fn is_changing<'a>(program: &'a Program, node: Node<'a>) -> bool {
         Kind::MethodCall
             if matches!(node.name(), "keys" | "values" | "iter" | "into_iter" | "into_keys" | "into_values") =>
         {
-            let is_hashed = |ty: crate::rust::Ty<'a>| matches!(ty.name(), "HashMap" | "HashSet");
+            let is_hashed = |ty: Ty<'a>| matches!(ty.name(), "HashMap" | "HashSet");
             let is_ordered = |it: Node<'a>| it.name().starts_with("sort") || it.name().starts_with("BTree");
             let is_order_free =
                 |it: Node<'a>| matches!(it.name(), "count" | "sum" | "any" | "all" | "len" | "max" | "min" | "find");

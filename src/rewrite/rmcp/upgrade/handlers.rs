@@ -52,7 +52,35 @@ impl<'a> Upgrade<'a> {
         let is_in_scope = is_free && (import.is_some() || is_globbed);
         let response = if is_in_scope { hook.response.to_owned() } else { self.model_path(hook.response) };
         self.splice(result.focus(), &response);
-        self.convert_returns(function, hook, &response)
+        match hooks::returned(function).as_slice() {
+            [future] if self.is_foreign_future(function, *future, hook) => {
+                self.await_result(function, result, *future, &response);
+                Ok(())
+            }
+            _ => self.convert_returns(function, hook, &response),
+        }
+    }
+
+    /// Whether the hook returns the future of an `async fn` that still gives a result.
+    fn is_foreign_future(&self, function: Node<'a>, value: Node<'a>, hook: &MultiRound) -> bool {
+        !function.has(Flag::Async)
+            && value.enclosing(Kind::Async).is_none()
+            && !self.is_response(value, hook)
+            && self.program.callee(value).is_some_and(|callee| callee.has(Flag::Async))
+    }
+
+    fn await_result(&mut self, function: Node<'a>, result: Node<'a>, future: Node<'a>, response: &str) {
+        let converted = format!("{}.await.map({response}::Complete)", self.text(future));
+        let is_whole_body = function.last().is_some_and(|body| body.children().eq([future]));
+        let keyword = function.file.source.text[..function.focus().start].rfind("fn");
+        match (function.child(Kind::Returns), result.parent(), keyword) {
+            (Some(returns), Some(output), Some(keyword)) if is_whole_body => {
+                self.insert(keyword, "async ");
+                self.replace(returns, self.text(output));
+                self.replace(future, converted);
+            }
+            _ => self.replace(future, format!("async move {{ {converted} }}")),
+        }
     }
 
     fn dynamic_route(&mut self, call: Node<'a>) -> Result<(), Decline> {
@@ -155,12 +183,19 @@ impl<'a> Upgrade<'a> {
         let is_get_info = |it: Node<'a>| {
             it.name() == "get_info" && it.parent().is_some_and(|it| hooks::is_server_handler(self.program, it))
         };
-        if let Some(receiver) = node.receiver()
-            && node.name() == "with_protocol_version"
-            && node.last().is_some_and(is_revision)
-            && node.function().is_some_and(is_get_info)
-        {
-            self.drop_suffix(node, receiver);
+        let (Some(first), Some(value)) = (node.first(), node.last()) else { return };
+        if !is_revision(value) || !node.function().is_some_and(is_get_info) {
+            return;
+        }
+        if node.is(Kind::MethodCall) && node.name() == "with_protocol_version" {
+            self.drop_suffix(node, first);
+        } else if node.is(Kind::Assign) && first.name() == "protocol_version" {
+            // The variable must still need its `mut`.
+            let statement = node.statement();
+            let assignments = statement.parent().into_iter().flat_map(Node::subtree).filter(|it| it.is(Kind::Assign));
+            if statement.is(Kind::Stmt) && assignments.count() > 1 {
+                self.splice(imports::with_line(&node.file.source.text, statement.range()), "");
+            }
         }
     }
 }

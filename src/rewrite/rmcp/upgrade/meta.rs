@@ -6,6 +6,8 @@ use crate::rust::{Kind, Node, Program};
 
 pub const REQUEST: &str = "RequestMetaObject";
 const RESULT: &str = "MetaObject";
+/// These, and their setters, stayed with the type for requests.
+const REQUEST_METHODS: [&str; 4] = ["protocol_version", "client_info", "client_capabilities", "log_level"];
 
 /// Whether a type is a parameter that rmcp fills from the request.
 pub fn is_extractor(ty: Node<'_>) -> bool {
@@ -56,6 +58,9 @@ fn is_of_request<'a>(program: &'a Program, node: Node<'a>) -> Option<bool> {
         (Kind::Entry, "meta") if node.last()?.name() != "None" => item_of(program, node.parent()?).map(is_request),
         (Kind::MethodCall, "with_meta") => Some(type_name(program, node.first()?).is_some_and(is_request)),
         (Kind::MethodCall | Kind::Path, name) if name.ends_with("_progress_token") => Some(true),
+        (Kind::MethodCall, name) if REQUEST_METHODS.contains(&name.trim_start_matches("set_")) => {
+            type_name(program, node.first()?).filter(|it| it == "Meta").map(|_| true)
+        }
         _ => None,
     }
 }

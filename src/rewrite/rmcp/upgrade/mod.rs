@@ -128,7 +128,7 @@ impl Upgrade<'_> {
                 _ if self.is_rmcp_1() && self.unwrap_annotated(node)? => {}
                 Kind::Record => self.record(node)?,
                 Kind::Match => self.exhaustive_match(node)?,
-                Kind::MethodCall => self.drop_pin(node),
+                Kind::MethodCall | Kind::Assign => self.drop_pin(node),
                 _ => {}
             }
         }
