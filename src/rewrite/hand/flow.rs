@@ -103,16 +103,18 @@ fn returned_values(function: Node<'_>) -> Vec<Node<'_>> {
     early.chain(function.child(Kind::Block).and_then(Node::tail)).collect()
 }
 
-/// `start`, then the calls that may lead to it, nearest first.
-pub fn leading_to<'a>(program: &'a Program, start: Node<'a>) -> Vec<Node<'a>> {
+/// `start`, then the calls that may lead to it, nearest first. Callers are looked for only when they are asked for.
+pub fn leading_to<'a>(program: &'a Program, start: Node<'a>) -> impl Iterator<Item = Node<'a>> {
     let (mut sites, mut functions) = (vec![start], Vec::new());
-    let mut next = 0;
-    while let Some(&site) = sites.get(next).filter(|_| next < MAX_CALLERS) {
-        if let Some(function) = site.function().filter(|function| !functions.contains(function)) {
-            functions.push(function);
-            sites.extend(program.callers(function));
+    let mut expanded = 0;
+    (0..MAX_CALLERS).map_while(move |next| {
+        while next == sites.len() {
+            if let Some(function) = sites.get(expanded)?.function().filter(|function| !functions.contains(function)) {
+                functions.push(function);
+                sites.extend(program.callers(function));
+            }
+            expanded += 1;
         }
-        next += 1;
-    }
-    sites
+        Some(sites[next])
+    })
 }

@@ -28,10 +28,6 @@ pub fn attach(survey: &Survey<'_>, findings: &mut [Finding]) {
 
 fn migrate<'a>(survey: &Survey<'a>) -> Result<Remedy, Decline> {
     let (program, krate) = (survey.program, survey.krate);
-    let openings: Vec<Node<'a>> = survey.sites_of(method::INITIALIZE, Action::Sends).map(|site| site.node).collect();
-    let launch = Launch::find(program, krate, &openings)?;
-    let beside = openings.iter().chain([&launch.call]).filter_map(|node| node.file.root());
-    refuse_other_framing(beside.flat_map(Node::subtree))?;
     let is_lost = |site: &&MethodSite<'a>| {
         [&method::QUESTIONS[..], &method::CHANGES, &RELIED_ON].iter().any(|list| list.contains(&site.method.as_str()))
             && site.side == Some(Side::Client)
@@ -46,6 +42,10 @@ fn migrate<'a>(survey: &Survey<'a>) -> Result<Remedy, Decline> {
     if let Some(strict) = survey.nodes(Kind::Struct).find(|item| is_strict_result(*item)) {
         return Err(Decline::at(strict, "`deny_unknown_fields` would refuse the fields that modern results add"));
     }
+    let openings: Vec<Node<'a>> = survey.sites_of(method::INITIALIZE, Action::Sends).map(|site| site.node).collect();
+    let launch = Launch::find(program, krate, &openings)?;
+    let beside = openings.iter().chain([&launch.call]).filter_map(|node| node.file.root());
+    refuse_other_framing(beside.flat_map(Node::subtree))?;
     let types = retype::find(program, krate, &launch)?;
 
     let users: Vec<Node<'a>> = types.iter().copied().chain([launch.call]).collect();

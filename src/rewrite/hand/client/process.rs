@@ -30,7 +30,7 @@ impl<'a> Launch<'a> {
         for &opening in openings {
             let near = opening.function().map(|function| program.reach(function, DEPTH)).unwrap_or_default();
             let starts_first = |spawn: Node<'a>| {
-                let callers = flow::leading_to(program, opening).into_iter().take(DEPTH).filter_map(Node::function);
+                let callers = flow::leading_to(program, opening).take(DEPTH).filter_map(Node::function);
                 callers.flat_map(|caller| program.reach(caller, 1)).any(|it| it.contains(spawn))
             };
             let is_near = |spawn: Node<'a>| near.iter().any(|it| it.file.id == spawn.file.id) || starts_first(spawn);
@@ -90,7 +90,7 @@ impl<'a> Launch<'a> {
 
 fn refuse_network<'a>(program: &'a Program, opening: Node<'a>) -> Result<(), Decline> {
     let own = opening.function().into_iter().flat_map(|function| program.reached_nodes(function, DEPTH));
-    let callers = flow::leading_to(program, opening).into_iter().take(DEPTH).filter_map(Node::function);
+    let callers = flow::leading_to(program, opening).take(DEPTH).filter_map(Node::function);
     let is_socket =
         |node: &Node<'a>| ["TcpStream::", "UnixStream::", "connect_async"].iter().any(|it| node.name().contains(it));
     let sockets = callers

@@ -39,11 +39,14 @@ pub fn attach(survey: &Survey<'_>, findings: &mut [Finding]) {
 
 fn migrate<'a>(survey: &Survey<'a>, findings: &[Finding]) -> Result<Remedy, Decline> {
     let (program, krate) = (survey.program, survey.krate);
+    // The refusals that need no further parsing come first.
+    refuse_own_messages(survey)?;
+    let dispatchers = || survey.dispatchers.iter().map(|dispatcher| dispatcher.function);
+    refuse_other_framing(dispatchers().filter_map(|function| function.file.root()).flat_map(Node::subtree))?;
+    dispatchers().try_for_each(|function| refuse_network(program, function))?;
     let handshake = Handshake::find(survey)?;
-    handshake.branches.iter().try_for_each(|branch| refuse_network(program, *branch))?;
     let wire = Wire::find(program, &handshake)?;
     refuse_other_framing(wire.functions().flat_map(Node::subtree))?;
-    refuse_own_messages(survey)?;
     let gates = gate::find(program, &handshake, &wire)?;
 
     let reported = |rule: &'static str| findings.iter().filter(move |finding| finding.rule.name == rule);
@@ -94,7 +97,7 @@ fn refuse_network<'a>(program: &'a Program, handler: Node<'a>) -> Result<(), Dec
             def.segments().any(|it| NETWORK_CRATES.contains(&it) || matches!(it, "TcpListener" | "UnixListener"))
         })
     };
-    let mut functions = flow::leading_to(program, handler).into_iter().filter_map(Node::function);
+    let mut functions = flow::leading_to(program, handler).filter_map(Node::function);
     match functions.find_map(|function| function.subtree().find(is_network)) {
         Some(blocker) => Err(Decline::at(
             blocker,

@@ -10,7 +10,7 @@ use crate::rust::{Kind, Node, Program};
 
 /// Calls between the loop and its parsing, and between the loop and anything that it runs.
 const NEAR: usize = 3;
-const FAR: usize = 8;
+const FAR: usize = 6;
 const CHANNELS: [&str; 5] = ["channel", "unbounded_channel", "sync_channel", "unbounded", "bounded"];
 
 pub struct Wire<'a> {
@@ -101,9 +101,9 @@ fn is_loop(node: Node<'_>) -> bool {
 fn loops_leading_to<'a>(program: &'a Program, handler: Node<'a>) -> Vec<Node<'a>> {
     let sites = flow::leading_to(program, handler);
     if handler.as_argument().is_none() {
-        return sites.iter().filter_map(|site| site.ancestors().filter(|it| is_loop(*it)).last()).collect();
+        return sites.filter_map(|site| site.ancestors().filter(|it| is_loop(*it)).last()).collect();
     }
-    let functions = sites.into_iter().take(NEAR).filter_map(Node::function);
+    let functions = sites.take(NEAR).filter_map(Node::function);
     functions.flat_map(|function| program.reached_nodes(function, NEAR)).filter(|node| is_loop(*node)).collect()
 }
 
@@ -133,7 +133,7 @@ fn is_fed_by<'a>(program: &'a Program, repeat: Node<'a>, functions: &[&str]) -> 
 
 /// The loops around the serving one that write what comes through a channel.
 fn writer_loops<'a>(program: &'a Program, serving: Node<'a>) -> Vec<Node<'a>> {
-    let functions = flow::leading_to(program, serving).into_iter().take(NEAR).filter_map(Node::function);
+    let functions = flow::leading_to(program, serving).take(NEAR).filter_map(Node::function);
     let nodes = functions.flat_map(|function| program.reached_nodes(function, 2));
     nodes.filter(|node| is_loop(*node) && is_fed_by(program, *node, &CHANNELS)).collect()
 }
