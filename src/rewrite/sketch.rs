@@ -16,7 +16,9 @@ pub fn attach(survey: &Survey<'_>, findings: &mut [Finding]) {
             "logging" => Site::logging,
             "dynamic-client-registration" => Site::registration,
             "session-id" if !finding.fallback => Site::session,
-            "connection-state" if !finding.fallback => Site::connection_state,
+            "connection-state" if finding.fallback => continue,
+            "connection-state" if finding.message.contains("handshake") => Site::handshake_state,
+            "connection-state" => Site::session,
             _ => continue,
         };
         let Some(node) = node_at(program, krate, &finding.location) else { continue };
@@ -137,8 +139,8 @@ let {} = {}model.complete({prompt}){wait}?;",
         let usage = match self.stack() {
             _ if !self.is_client && !self.node.is_call() => {
                 return format!(
-                    "// In `{}`, advertise metadata documents. Then take a `client_id` that is an https URL as the address\n\
-                     // of one: fetch it, and check its `client_id` and `redirect_uris`.\n\
+                    "// In `{}`, advertise metadata documents.\n\
+                     // A `client_id` that is an https URL then names one: fetch it, and check its `client_id` and `redirect_uris`.\n\
                      \"client_id_metadata_document_supported\": true,",
                     self.function()
                 );
@@ -190,12 +192,8 @@ let state = {own}{map}.get({value}).ok_or_else(|| {})?;",
         )
     }
 
-    fn connection_state(&self) -> String {
+    fn handshake_state(&self) -> String {
         let name = self.node.short_name();
-        let is_about = |words: &[&str]| words.iter().any(|word| name.to_lowercase().contains(word));
-        if !is_about(&["info", "capab", "support", "client", "version", "init", "ready"]) {
-            return self.session();
-        }
         let is_context = |it: &Node<'a>| it.child(Kind::Type).is_some_and(|ty| ty.short_name() == "RequestContext");
         let context =
             self.node.function().and_then(|it| it.parameters().find(is_context)?.first()).map_or("context", Node::name);
