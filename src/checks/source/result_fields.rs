@@ -68,7 +68,12 @@ pub fn lacking<'s, 'a>(survey: &'s Survey<'a>, key: &str, methods: impl Fn(&str)
     }
     let is_written = |arm: &MethodSite<'a>| {
         let code = arm.branch.map(|branch| program.reach(branch, DEPTH + 1)).unwrap_or_default();
-        code.iter().any(|code| writes.iter().any(|write| code.contains(*write)))
+        // A write after all of the function's branches completes whatever they built.
+        let follows = |write: Node<'a>| {
+            let mut branches = survey.methods.iter().filter_map(|site| site.branch);
+            write.function() == arm.node.function() && write > arm.node && !branches.any(|it| it.contains(write))
+        };
+        writes.iter().any(|write| follows(*write) || code.iter().any(|code| code.contains(*write)))
     };
     let has_it = |served: &str| modern_arms(survey).any(|arm| arm.method == served && is_written(arm));
     modern_arms(survey)
