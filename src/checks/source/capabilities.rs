@@ -56,8 +56,9 @@ fn declarations<'a>(survey: &Survey<'a>, name: &str) -> Vec<Node<'a>> {
     });
     // An error for a missing capability has the same shape as a declaration.
     let is_demand = |node: &Node<'a>| {
-        name_has(&node.item_name(), &["require", "missing"])
-            || node.function().is_some_and(|it| says(it, &["requiredclientcapabilit", "requiredcapabilit"]))
+        let variables = node.ancestors().filter(|it| it.is(Kind::Let)).filter_map(Node::first);
+        let errors = node.ancestors().filter(|it| it.is_call()).filter_map(Node::first);
+        variables.chain(errors).any(|it| says(it, &["required", "needed", "missing"]))
     };
     in_structs.chain(in_json).filter(|node| !is_demand(node)).collect()
 }
