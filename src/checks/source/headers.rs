@@ -122,13 +122,10 @@ fn cors<'a>(survey: &Survey<'a>, report: &mut Report<'_, 'a>) {
             || node.function().is_some_and(|it| says(it, &["streamablehttpservice"]) || survey.spells(it, 0, "/mcp"));
         let is_extended =
             list.with_wrappers().parent().is_some_and(|it| it.is(Kind::Let) && it.text().starts_with("let mut"));
-        let is_read_only = node.function().is_some_and(|it| {
-            survey.words_in(it).any(|word| {
-                word.text.starts_with("GET") && word.text.contains("OPTIONS") && !word.text.contains("POST")
-            })
-        });
+        let place = format!("{} {}", node.file.source.path.file_name().unwrap_or_default().display(), node.item_name());
+        let guards_login = name_has(&place, &["wellknown", "oauth", "metadata"]);
         if is_closed
-            && !is_read_only
+            && !guards_login
             && guards_mcp
             && survey.is_mcp(node)
             && !is_extended

@@ -59,7 +59,7 @@ fn gives_tools(function: Node<'_>, is_certain: bool, depth: usize) -> bool {
     let is_about_tools = returns(&["tool"]) || name_has(&function.item_name(), &["tool", "registry"]);
     (returns_many && returns(&["tool"]))
         || (is_named && (is_certain || is_about_tools))
-        || (returns_many && is_certain && depth == 0)
+        || (returns_many && is_certain && depth == 0 && !returns(&["str"]))
 }
 
 /// The kind of map, if the node walks one and keeps the order.
