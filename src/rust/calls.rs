@@ -54,32 +54,50 @@ impl Program {
     /// The function that a call certainly runs, or the trait's declaration of it.
     pub fn callee<'a>(&'a self, call: Node<'a>) -> Option<Node<'a>> {
         let function = match call.kind() {
-            Kind::Call => self.resolve(call.first()?)?.local(),
-            Kind::MethodCall => self.associated(self.type_of(call.first()?)?.def.local()?, call.name()),
+            Kind::Call if self.is_defined(call) || call.definitions(call.called_name()).next().is_some() => {
+                self.resolve(call.first()?)?.local()
+            }
+            Kind::MethodCall if self.is_defined(call) => {
+                self.associated(self.type_of(call.first()?)?.def.local()?, call.name())
+            }
             _ => None,
         };
         function.filter(|function| function.is(Kind::Fn))
     }
 
+    /// Most calls are of names that the program never defines, and need no type to be worked out.
+    fn is_defined<'a>(&'a self, call: Node<'a>) -> bool {
+        self.with_dependencies(self.crate_of(call.file))
+            .any(|krate| self.files_defining(krate, call.called_name()).len() > 0)
+    }
+
     /// The functions that a call may run: the certain one, a trait's implementations, or a few namesakes.
     pub fn possible_callees<'a>(&'a self, call: Node<'a>) -> Vec<Node<'a>> {
+        call.file.callees.nodes(self, call, || self.find_callees(call))
+    }
+
+    fn find_callees<'a>(&'a self, call: Node<'a>) -> Vec<Node<'a>> {
         let krate = self.crate_of(call.file);
         if let Some(callee) = self.callee(call) {
             let Some(owner) = callee.parent().filter(|owner| owner.is(Kind::Trait)) else { return vec![callee] };
             let implements = |function: &Node<'a>| {
                 function.parent().and_then(Node::implemented_trait).is_some_and(|it| it.short_name() == owner.name())
             };
-            let files = self.files_mentioning(krate, &format!("{} for ", owner.name())).take(4 * MAX_NAMESAKES);
+            let header = format!("{} for ", owner.name());
+            let files = self.files_defining(krate, callee.name()).filter(|file| file.mentions(&header));
+            // A trait with many implementations, such as one for tools, says nothing about which runs.
+            let files: Vec<_> = files.collect();
+            let is_narrow = files.len() <= 2 * MAX_NAMESAKES;
+            let files = files.into_iter().filter(|_| is_narrow);
             let namesakes = files.filter_map(|file| file.root()).flat_map(|root| root.definitions(callee.name()));
             return std::iter::once(callee)
                 .chain(namesakes.filter(|it| !it.has(Flag::Test)).filter(implements))
                 .collect();
         }
         let is_foreign = |receiver| self.type_of(receiver).is_some_and(|ty| ty.def.local().is_none());
-        if call.receiver().is_none_or(is_foreign) || COMMON_METHODS.contains(&call.name()) {
-            return Vec::new();
-        }
-        if self.files_mentioning(krate, &format!("fn {}(", call.name())).count() > MAX_NAMESAKES {
+        let is_rare = (1..=MAX_NAMESAKES).contains(&self.files_defining(krate, call.name()).len())
+            && !COMMON_METHODS.contains(&call.name());
+        if !is_rare || call.receiver().is_none_or(is_foreign) {
             return Vec::new();
         }
         let arity = call.arguments().count();
@@ -90,11 +108,8 @@ impl Program {
     }
 
     /// The crate's functions of that name, outside tests.
-    pub fn functions_named<'a>(&'a self, krate: &Crate, name: &'a str) -> impl Iterator<Item = Node<'a>> + use<'a> {
-        let (plain, generic) = (format!("fn {name}("), format!("fn {name}<"));
-        let files = self.files_mentioning(krate, &format!("fn {name}"));
-        let roots =
-            files.filter(move |file| file.mentions(&plain) || file.mentions(&generic)).filter_map(|file| file.root());
+    pub fn functions_named<'a>(&'a self, krate: &'a Crate, name: &'a str) -> impl Iterator<Item = Node<'a>> + use<'a> {
+        let roots = self.files_defining(krate, name).filter_map(|file| file.root());
         roots.flat_map(move |root| root.definitions(name)).filter(|item| item.is(Kind::Fn) && !item.has(Flag::Test))
     }
 
@@ -138,6 +153,10 @@ impl Program {
 
     /// The calls and paths in the function's own crate that may run it, outside tests.
     pub fn callers<'a>(&'a self, function: Node<'a>) -> Vec<Node<'a>> {
+        function.file.callers.nodes(self, function, || self.find_callers(function))
+    }
+
+    fn find_callers<'a>(&'a self, function: Node<'a>) -> Vec<Node<'a>> {
         let name = function.name();
         let files = self.files_mentioning(self.crate_of(function.file), name);
         let call = format!("{name}(");
@@ -148,7 +167,11 @@ impl Program {
             |file: &&super::File| !COMMON_METHODS.contains(&name) || owner.is_none_or(|owner| file.mentions(owner));
         let files =
             files.filter(is_near).filter(|file| file.mentions(&call) || passed.iter().any(|it| file.mentions(it)));
-        let nodes = files.filter_map(|file| file.root()).flat_map(Node::subtree).filter(|node| !node.has(Flag::Test));
+        let nodes = files
+            .filter(|file| !self.is_declared_for_tests(file))
+            .filter_map(|file| file.root())
+            .flat_map(Node::subtree)
+            .filter(|node| !node.has(Flag::Test));
         let named =
             nodes.filter(|node| node.called_name() == name || (node.is(Kind::Path) && node.short_name() == name));
         named.filter(|node| self.functions_run_by(*node).contains(&function) && !self.is_test_file(node.file)).collect()

@@ -2,6 +2,7 @@
 //! Whatever cannot be worked out is `None`, and the checks stay silent about it.
 
 mod calls;
+mod memo;
 mod modules;
 mod program;
 mod resolve;

@@ -15,7 +15,16 @@ impl Program {
         if module.is(Kind::Mod) && !module.has(Flag::Inline) { self.module_file(module)?.root() } else { Some(module) }
     }
 
-    fn module_file<'a>(&'a self, declaration: Node<'a>) -> Option<&'a File> {
+    pub(super) fn module_file<'a>(&'a self, declaration: Node<'a>) -> Option<&'a File> {
+        let files = declaration.file.module_files.get_or_init(|| {
+            let modules = declaration.at(0).subtree().filter(|node| node.is(Kind::Mod) && !node.has(Flag::Inline));
+            modules.filter_map(|module| Some((module.key().1, self.find_module_file(module)?.id))).collect()
+        });
+        let position = files.binary_search_by_key(&declaration.key().1, |(index, _)| *index).ok()?;
+        Some(self.file(files[position].1))
+    }
+
+    fn find_module_file<'a>(&'a self, declaration: Node<'a>) -> Option<&'a File> {
         let path = &declaration.file.source.path;
         let mut outer: Vec<&str> = declaration.ancestors().filter(|node| node.is(Kind::Mod)).map(Node::name).collect();
         outer.reverse();
@@ -35,12 +44,20 @@ impl Program {
 
     /// The `mod name;` that brings the file in. `None` for a crate's root.
     pub fn declaration<'a>(&'a self, file: &'a File) -> Option<Node<'a>> {
+        self.node((*file.declaration.get_or_init(|| self.find_declaration(file).map(Node::key)))?)
+    }
+
+    fn find_declaration<'a>(&'a self, file: &'a File) -> Option<Node<'a>> {
         let path = &file.source.path;
         let name = if path.ends_with("mod.rs") { path.parent()?.file_name()? } else { path.file_stem()? }.to_str()?;
         let krate = self.crate_of(file);
-        let is_above = |other: &&File| other.source.path.parent().is_some_and(|folder| path.starts_with(folder));
+        let is_above = |other: &&File| {
+            let folder = other.source.name.rfind('/').map_or("", |slash| &other.source.name[..=slash]);
+            file.source.name.starts_with(folder)
+        };
         let quoted = format!("{}\"", path.file_name()?.to_str()?);
-        let by_name = self.files_mentioning(krate, &format!("mod {name};")).filter(is_above);
+        let statement = format!("mod {name};");
+        let by_name = self.files(krate).iter().filter(is_above).filter(|other| other.mentions(&statement));
         let by_path = self.files_mentioning(krate, "#[path").filter(|other| other.mentions(&quoted));
         let roots = by_name.chain(by_path).filter(|other| other.id != file.id).filter_map(File::root);
         let declares = |node: &Node<'a>| {
@@ -65,8 +82,9 @@ impl Program {
         let top = self.declarations(file).last().map_or(file, |declaration| declaration.file);
         let krate = self.crate_of(file);
         let path = &top.source.path;
-        let is_root =
-            path.ends_with("lib.rs") || top.mentions("fn main") || krate.target.library_root.as_ref() == Some(path);
+        let is_root = path.ends_with("lib.rs")
+            || top.root().is_some_and(|root| root.definitions("main").next().is_some())
+            || krate.target.library_root.as_ref() == Some(path);
         // A macro may hide the declaration.
         let usual =
             || ["src/lib.rs", "src/main.rs"].iter().find_map(|it| self.file_at(krate, &krate.target.folder.join(it)));
@@ -75,11 +93,15 @@ impl Program {
 
     /// Whether only tests compile the whole file.
     pub fn is_test_file(&self, file: &File) -> bool {
+        self.is_declared_for_tests(file) || file.root().is_some_and(|root| root.has(Flag::Test))
+    }
+
+    /// The same, as far as it shows without parsing the file itself.
+    pub fn is_declared_for_tests(&self, file: &File) -> bool {
         let target = &self.crate_of(file).target;
         let inside = file.source.path.strip_prefix(&target.folder).unwrap_or(Path::new(""));
         let in_test_folder = || inside.iter().any(|part| part == "tests" || part == "tests.rs");
         target.kind == TargetKind::Test
-            || file.root().is_some_and(|root| root.has(Flag::Test))
             || self.declarations(file).any(|declaration| declaration.has(Flag::Test))
             || (in_test_folder() && self.declaration(file).is_none())
     }

@@ -9,6 +9,7 @@ use memchr::memmem;
 use rayon::prelude::*;
 use semver::{Version, VersionReq};
 
+use super::memo::Memo;
 use super::syntax::{self, Node, Tree};
 use crate::diagnostic::{Problem, SourceText};
 use crate::project::Root;
@@ -30,7 +31,10 @@ pub struct Crate {
     by_path: HashMap<PathBuf, usize>,
     /// The crates of this program that it depends on, by the name it imports.
     local_dependencies: Vec<(String, usize)>,
+    closure: OnceLock<Vec<usize>>,
     mentions: Mutex<HashMap<String, Arc<[usize]>>>,
+    /// The files that seem to define a function, by its name.
+    functions: OnceLock<HashMap<String, Vec<usize>>>,
 }
 
 pub struct File {
@@ -38,7 +42,12 @@ pub struct File {
     pub source: Arc<SourceText>,
     krate: usize,
     include_tests: bool,
+    code: OnceLock<Result<String, Problem>>,
     tree: OnceLock<Result<Tree, Problem>>,
+    pub(super) declaration: OnceLock<Option<(usize, u32)>>,
+    pub(super) module_files: OnceLock<Vec<(u32, usize)>>,
+    pub(super) callees: Memo,
+    pub(super) callers: Memo,
 }
 
 /// An SDK as one crate gets it.
@@ -53,7 +62,7 @@ pub struct SdkUse<'a> {
 impl File {
     /// Parses the file if that has not been done. `None` if it does not parse.
     pub fn root(&self) -> Option<Node<'_>> {
-        let tree = self.tree.get_or_init(|| syntax::parse(&self.source, self.include_tests));
+        let tree = self.tree.get_or_init(|| syntax::parse(&self.source, self.code().as_ref().map_err(Problem::clone)?));
         tree.as_ref().ok().map(|tree| Node::root(self, tree))
     }
 
@@ -63,8 +72,18 @@ impl File {
     }
 
     /// A search of the raw text, comments included: it may only decide what is worth parsing.
+    fn code(&self) -> &Result<String, Problem> {
+        self.code.get_or_init(|| syntax::code_only(&self.source, self.include_tests))
+    }
+
+    /// Whether a search succeeds outside comments and inline test modules. It parses nothing.
+    pub fn holds(&self, search: impl Fn(&str) -> bool) -> bool {
+        search(&self.source.text) && self.code().as_deref().map_or(true, search)
+    }
+
     pub fn mentions(&self, text: &str) -> bool {
-        memmem::find(self.source.text.as_bytes(), text.as_bytes()).is_some()
+        let finder = memmem::Finder::new(text);
+        self.holds(|code| finder.find(code.as_bytes()).is_some())
     }
 }
 
@@ -93,7 +112,9 @@ impl Program {
                 files: first..program.files.len(),
                 by_path: program.files[first..].iter().map(|file| (file.source.path.clone(), file.id)).collect(),
                 local_dependencies: usable.filter(|it| sdk::named(&it.package).is_none()).filter_map(local).collect(),
+                closure: OnceLock::new(),
                 mentions: Mutex::default(),
+                functions: OnceLock::new(),
                 target,
             });
         }
@@ -102,7 +123,18 @@ impl Program {
 
     fn add_file(&mut self, source: SourceText, krate: usize) {
         let (id, include_tests) = (self.files.len(), self.include_tests);
-        self.files.push(File { id, source: Arc::new(source), krate, include_tests, tree: OnceLock::new() });
+        self.files.push(File {
+            id,
+            source: Arc::new(source),
+            krate,
+            include_tests,
+            code: OnceLock::new(),
+            tree: OnceLock::new(),
+            declaration: OnceLock::new(),
+            module_files: OnceLock::new(),
+            callees: Memo::default(),
+            callers: Memo::default(),
+        });
     }
 
     pub fn files(&self, krate: &Crate) -> &[File] {
@@ -117,16 +149,51 @@ impl Program {
         &self.crates[file.krate]
     }
 
-    /// The crate's files whose raw text holds `text`.
+    /// The crate's files that [`File::mentions`] the text.
     pub fn files_mentioning<'a>(&'a self, krate: &Crate, text: &str) -> impl Iterator<Item = &'a File> + use<'a> {
         let mut cache = krate.mentions.lock().unwrap_or_else(std::sync::PoisonError::into_inner);
         let ids = cache.entry(text.to_owned()).or_insert_with(|| {
             let finder = memmem::Finder::new(text);
-            let holds = |file: &&File| finder.find(file.source.text.as_bytes()).is_some();
+            let holds = |file: &&File| file.holds(|code| finder.find(code.as_bytes()).is_some());
             self.files(krate).iter().filter(holds).map(|file| file.id).collect()
         });
         let ids = ids.clone();
         (0..ids.len()).map(move |position| &self.files[ids[position]])
+    }
+
+    /// The crate's files whose raw text has `fn name`.
+    pub(super) fn files_defining<'a>(
+        &'a self,
+        krate: &'a Crate,
+        name: &str,
+    ) -> impl ExactSizeIterator<Item = &'a File> + use<'a> {
+        let functions = krate.functions.get_or_init(|| {
+            let mut functions: HashMap<String, Vec<usize>> = HashMap::new();
+            for file in self.files(krate) {
+                for at in memmem::find_iter(file.source.text.as_bytes(), "fn") {
+                    let Some(rest) = file.source.text[at + 2..].strip_prefix(char::is_whitespace) else { continue };
+                    let name = rest
+                        .trim_start()
+                        .trim_start_matches("r#")
+                        .split(|c: char| c != '_' && !c.is_alphanumeric())
+                        .next();
+                    let files = functions.entry(name.unwrap_or_default().to_owned()).or_default();
+                    if files.last() != Some(&file.id) {
+                        files.push(file.id);
+                    }
+                }
+            }
+            functions
+        });
+        functions.get(name).map_or(&[][..], Vec::as_slice).iter().map(|&id| &self.files[id])
+    }
+
+    pub(super) fn file(&self, id: usize) -> &File {
+        &self.files[id]
+    }
+
+    pub(super) fn node(&self, (file, index): (usize, u32)) -> Option<Node<'_>> {
+        Some(self.files[file].root()?.at(index))
     }
 
     pub(super) fn local_dependency(&self, krate: &Crate, import: &str) -> Option<&Crate> {
@@ -134,20 +201,24 @@ impl Program {
     }
 
     /// The crate, then every crate of the program that it depends on, directly or not.
-    pub fn with_dependencies<'a>(&'a self, krate: &'a Crate) -> Vec<&'a Crate> {
-        let mut seen = HashSet::from([krate.id]);
-        let mut crates = vec![krate];
-        let mut next = 0;
-        while let Some(&current) = crates.get(next) {
-            let unseen = current.local_dependencies.iter().filter(|(_, id)| seen.insert(*id));
-            crates.extend(unseen.map(|&(_, id)| &self.crates[id]));
-            next += 1;
-        }
-        crates
+    pub fn with_dependencies<'a>(&'a self, krate: &'a Crate) -> impl Iterator<Item = &'a Crate> + use<'a> {
+        let ids = krate.closure.get_or_init(|| {
+            let mut seen = HashSet::from([krate.id]);
+            let mut ids = vec![krate.id];
+            let mut next = 0;
+            while let Some(&current) = ids.get(next) {
+                ids.extend(
+                    self.crates[current].local_dependencies.iter().map(|(_, id)| *id).filter(|id| seen.insert(*id)),
+                );
+                next += 1;
+            }
+            ids
+        });
+        ids.iter().map(|&id| &self.crates[id])
     }
 
     pub fn sdk_use<'a>(&'a self, krate: &'a Crate, sdk: &'static Sdk) -> SdkUse<'a> {
-        let dependencies = self.with_dependencies(krate).into_iter().flat_map(|krate| &krate.target.dependencies);
+        let dependencies = self.with_dependencies(krate).flat_map(|krate| &krate.target.dependencies);
         let dependency = dependencies.filter(|dependency| dependency.package == sdk.name).min_by_key(|it| it.dev);
         SdkUse { sdk, dependency, version: dependency.and_then(Dependency::version) }
     }

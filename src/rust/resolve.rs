@@ -2,7 +2,7 @@
 
 use std::cell::{Cell, RefCell};
 
-use super::{Flag, Kind, Node, Program};
+use super::{File, Flag, Kind, Node, Program};
 use crate::project::sdk::{self, Sdk};
 
 /// Lookups for one path. Imports and aliases can form cycles.
@@ -219,6 +219,12 @@ impl<'a> Resolver<'a> {
         scope.globs().find_map(|glob| {
             self.following(glob, || match self.path(glob, Namespace::Types)? {
                 Def::Local(source) if source.is_module() => {
+                    let file = self.program.module_file(source);
+                    if file.is_some_and(|file| {
+                        !file.mentions(name) && !file.mentions("*;") && !file.mentions("*,") && !file.mentions("*}")
+                    }) {
+                        return None;
+                    }
                     let body = self.program.module_body(source)?;
                     self.declared(body, name, namespace).or_else(|| self.globbed(body, name, namespace, guess))
                 }
@@ -248,10 +254,17 @@ impl<'a> Resolver<'a> {
             root.definitions(name).filter(is_member).filter(implements_owner).min_by_key(|item| item.has(Flag::Test))
         };
         in_file(owner).or_else(|| {
-            let keyword = if name.starts_with(char::is_uppercase) { "const" } else { "fn" };
-            let definition = format!("{keyword} {name}");
-            let files = self.program.files_mentioning(self.program.crate_of(owner.file), owner.name());
-            files.filter(|file| file.mentions(&definition)).filter_map(|file| file.root()).find_map(in_file)
+            let krate = self.program.crate_of(owner.file);
+            let files: Vec<&File> = if name.starts_with(char::is_uppercase) {
+                self.program.files_mentioning(krate, &format!("const {name}")).collect()
+            } else {
+                self.program.files_defining(krate, name).collect()
+            };
+            files
+                .into_iter()
+                .filter(|file| may_implement(file, owner.name()))
+                .filter_map(|file| file.root())
+                .find_map(in_file)
         })
     }
 }
@@ -289,4 +302,11 @@ fn variable(path: Node<'_>) -> Option<Node<'_>> {
         inner = scope;
     }
     None
+}
+
+/// Whether `impl` and the type's name are near each other in the raw text, with no `{` between.
+fn may_implement(file: &File, type_name: &str) -> bool {
+    let text = &file.source.text;
+    memchr::memmem::find_iter(text.as_bytes(), "impl")
+        .any(|at| text[at..].split(['{', ';']).next().is_some_and(|header| header.contains(type_name)))
 }

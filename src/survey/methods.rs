@@ -323,7 +323,7 @@ impl<'a> Survey<'a> {
     }
 
     fn variants_in_reach(&self) -> impl Iterator<Item = Node<'a>> {
-        let dependencies = self.program.with_dependencies(self.krate).into_iter().skip(1);
+        let dependencies = self.program.with_dependencies(self.krate).skip(1);
         let files = dependencies.flat_map(|krate| self.program.files_mentioning(krate, "rename = \"tools/"));
         let inherited =
             files.filter_map(|file| file.root()).flat_map(Node::subtree).filter(|node| node.is(Kind::Variant));

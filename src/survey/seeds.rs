@@ -99,7 +99,13 @@ pub struct Seeds<'a> {
 impl<'a> Seeds<'a> {
     pub fn scan(program: &'a Program) -> Self {
         let files: Vec<&File> = program.crates.iter().flat_map(|krate| program.files(krate)).collect();
-        let marked: Vec<&File> = files.into_par_iter().filter(|file| MARKS.is_match(&file.source.text)).collect();
+        let marked: Vec<&File> = files
+            .into_par_iter()
+            .filter(|file| {
+                file.holds(|code| MARKS.is_match(code))
+                    && (program.include_tests || !program.is_declared_for_tests(file))
+            })
+            .collect();
         let defined = |file: &&'a File| {
             let definitions = file.root().into_iter().flat_map(Node::subtree);
             let spelled: Vec<Node<'a>> = definitions
@@ -130,7 +136,7 @@ impl<'a> Seeds<'a> {
     }
 
     fn inherited_vocabulary(&self, krate: &'a Crate) -> impl Iterator<Item = &'a str> {
-        self.program.with_dependencies(krate).into_iter().skip(1).flat_map(|it| self.vocabulary[it.id].iter().copied())
+        self.program.with_dependencies(krate).skip(1).flat_map(|it| self.vocabulary[it.id].iter().copied())
     }
 }
 
@@ -157,14 +163,15 @@ impl<'a> Survey<'a> {
         let mut gathering =
             Gathering { waiting: self.program.files(self.krate).iter().collect(), names: BTreeSet::new() };
         gathering.names.extend(seeds.inherited_vocabulary(self.krate));
-        let is_marked =
-            |file: &File| seeds.marked_files.contains(&file.id) || (uses_sdk && SDK_CALLS.is_match(&file.source.text));
+        let is_marked = |file: &File| {
+            seeds.marked_files.contains(&file.id) || (uses_sdk && file.holds(|code| SDK_CALLS.is_match(code)))
+        };
         self.take_in(&mut gathering, is_marked);
         self.zone = self.find_zone();
         if self.zone.has_evidence() {
             let near: HashSet<usize> =
                 gathering.waiting.iter().filter(|file| self.may_be_mcp(file)).map(|file| file.id).collect();
-            self.take_in(&mut gathering, |file| near.contains(&file.id) && HINTS.is_match(&file.source.text));
+            self.take_in(&mut gathering, |file| near.contains(&file.id) && file.holds(|code| HINTS.is_match(code)));
             self.zone = self.find_zone();
         }
     }
@@ -182,10 +189,12 @@ impl<'a> Survey<'a> {
             let names = AhoCorasick::new(&gathering.names).expect("the patterns are few");
             let is_identifier = |byte: &u8| byte.is_ascii_alphanumeric() || *byte == b'_';
             files = gathering.take(|file| {
-                let text = file.source.text.as_bytes();
-                names.find_overlapping_iter(text).any(|hit| {
-                    !text[..hit.start()].last().is_some_and(is_identifier)
-                        && !text.get(hit.end()).is_some_and(is_identifier)
+                file.holds(|code| {
+                    let text = code.as_bytes();
+                    names.find_overlapping_iter(text).any(|hit| {
+                        !text[..hit.start()].last().is_some_and(is_identifier)
+                            && !text.get(hit.end()).is_some_and(is_identifier)
+                    })
                 })
             });
         }
@@ -194,7 +203,10 @@ impl<'a> Survey<'a> {
 
     fn add_files(&mut self, files: Vec<&'a File>) {
         let program = self.program;
-        let parse = |file: &'a File| Some((file.root()?, program.is_test_file(file)));
+        let parse = |file: &'a File| {
+            let is_wanted = program.include_tests || !program.is_declared_for_tests(file);
+            Some((is_wanted.then(|| file.root())??, program.is_test_file(file)))
+        };
         let roots: Vec<(Node<'a>, bool)> = files.into_par_iter().with_max_len(1).filter_map(parse).collect();
         self.nodes.resize(Kind::Other as usize + 1, Vec::new());
         for (root, is_test) in roots {

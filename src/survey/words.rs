@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 
 use super::{Survey, Usage};
 use crate::protocol::{header, meta, method, revision};
-use crate::rust::{Flag, Kind, Node};
+use crate::rust::{File, Flag, Kind, Node};
 
 #[derive(Clone, Debug)]
 pub struct Word<'a> {
@@ -77,9 +77,15 @@ impl<'a> Survey<'a> {
         let field = snake_case(key.rsplit('/').next().unwrap_or(key));
         let mut files = Vec::new();
         for krate in self.program.with_dependencies(self.krate) {
-            files.extend(self.program.files_mentioning(krate, key));
+            // Short keys are part of many words.
+            let is_quoted = |file: &&File| {
+                ['"', '/']
+                    .iter()
+                    .any(|before| ['"', '\\'].iter().any(|after| file.mentions(&format!("{before}{key}{after}"))))
+            };
+            files.extend(self.program.files_mentioning(krate, key).filter(is_quoted));
             if !key.contains('/') {
-                files.extend(self.program.files_mentioning(krate, &format!("{field}: ")));
+                files.extend(self.program.files_mentioning(krate, &format!(" {field}:")));
             }
         }
         files.sort_by_key(|file| file.id);
@@ -89,7 +95,12 @@ impl<'a> Survey<'a> {
             Kind::FieldDef => node.name() == field && node.wire_name() == key,
             _ => false,
         };
-        let nodes = files.into_iter().filter_map(|file| file.root()).flat_map(Node::subtree).filter(spells_key);
+        let nodes = files
+            .into_iter()
+            .filter(|file| !self.program.is_declared_for_tests(file))
+            .filter_map(|file| file.root())
+            .flat_map(Node::subtree)
+            .filter(spells_key);
         nodes.filter(|node| !node.has(Flag::Test) && !self.program.is_test_file(node.file)).collect()
     }
 

@@ -29,8 +29,8 @@ fn encodings_line_ends_and_banners_change_nothing() {
     let demo = Scratch::copy_of(&testdata("demo"));
     let (source, manifest, expected) = (demo.read("src/main.rs"), demo.read("Cargo.toml"), found(&demo, &[]));
     let utf16 = |text: &str| format!("\u{feff}{text}").encode_utf16().flat_map(u16::to_le_bytes).collect();
-    let saved: [&dyn Fn(&str) -> Vec<u8>; 3] =
-        [&|text| format!("\u{feff}{text}").into(), &|text| text.replace('\n', "\r\n").into(), &utf16];
+    let saved: [fn(&str) -> Vec<u8>; 3] =
+        [|text| format!("\u{feff}{text}").into(), |text| text.replace('\n', "\r\n").into(), utf16];
     for save in saved {
         demo.write("src/main.rs", save(&source)).write("Cargo.toml", save(&manifest));
         assert_eq!(found(&demo, &[]), expected);

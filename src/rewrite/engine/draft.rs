@@ -75,6 +75,11 @@ pub(super) fn fault_in(path: &Path, text: String) -> Option<String> {
         return Manifest::parse(source).err().map(|problem| problem.message);
     }
     let parser = std::thread::Builder::new().stack_size(syntax::STACK_BYTES);
-    let parser = parser.spawn(move || syntax::parse(&source, true).err().map(|problem| problem.message));
+    let parser = parser.spawn(move || {
+        syntax::code_only(&source, true)
+            .and_then(|code| syntax::parse(&source, &code))
+            .err()
+            .map(|problem| problem.message)
+    });
     parser.ok().and_then(|parser| parser.join().ok()).unwrap_or_else(|| Some("could not be parsed".to_owned()))
 }

@@ -6,10 +6,12 @@ use std::ops::Range;
 
 use proc_macro2::Span;
 
+use super::offsets::Offsets;
 use super::tree::{Data, Flag, Kind, Tree};
 
 pub struct Builder<'a> {
     pub code: &'a str,
+    pub offsets: Offsets,
     nodes: Vec<Data>,
     names: String,
     current: u32,
@@ -19,7 +21,14 @@ pub struct Builder<'a> {
 
 impl<'a> Builder<'a> {
     pub fn new(code: &'a str) -> Self {
-        Self { code, nodes: Vec::with_capacity(code.len() / 24), names: String::new(), current: 0, inherited: 0 }
+        Self {
+            code,
+            offsets: Offsets::new(code),
+            nodes: Vec::with_capacity(code.len() / 24),
+            names: String::new(),
+            current: 0,
+            inherited: 0,
+        }
     }
 
     pub fn finish(self) -> Tree {
@@ -60,26 +69,30 @@ impl<'a> Builder<'a> {
     pub fn name(&mut self, name: impl Display) {
         let start = self.names.len();
         write!(self.names, "{name}").expect("a String accepts writes");
+        if self.data().kind != Kind::Str && self.names[start..].contains("r#") {
+            let unraw = self.names.split_off(start).replace("r#", "");
+            self.names.push_str(&unraw);
+        }
         self.data().name = start as u32..self.names.len() as u32;
     }
 
     pub fn name_by(&mut self, ident: &syn::Ident) {
-        self.name(syn::ext::IdentExt::unraw(ident));
-        self.focus(ident.span().byte_range());
+        self.name(ident);
+        self.focus_on(ident.span());
     }
 
     pub fn name_by_path(&mut self, path: &syn::Path) {
         self.name(Joined(path.segments.iter().map(|segment| &segment.ident)));
         if let (Some(first), Some(last)) = (path.segments.first(), path.segments.last()) {
-            self.focus(self.between(first.ident.span(), last.ident.span()));
+            self.focus(self.offsets.between(first.ident.span(), last.ident.span()));
         }
         if let Some(colons) = &path.leading_colon {
             self.cover(colons.spans[0]);
         }
     }
 
-    fn between(&self, first: Span, last: Span) -> Range<usize> {
-        first.join(last).unwrap_or(first).byte_range()
+    pub fn focus_on(&mut self, span: Span) {
+        self.focus(self.offsets.of(span));
     }
 
     pub fn focus(&mut self, bytes: Range<usize>) {
@@ -88,7 +101,7 @@ impl<'a> Builder<'a> {
     }
 
     pub fn cover(&mut self, span: Span) {
-        self.cover_bytes(span.byte_range());
+        self.cover_bytes(self.offsets.of(span));
     }
 
     pub fn cover_bytes(&mut self, bytes: Range<usize>) {
@@ -124,7 +137,7 @@ impl<'a, I: Iterator<Item = &'a syn::Ident> + Clone> Display for Joined<I> {
     fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         for (position, ident) in self.0.clone().enumerate() {
             out.write_str(if position == 0 { "" } else { "::" })?;
-            syn::ext::IdentExt::unraw(ident).fmt(out)?;
+            ident.fmt(out)?;
         }
         Ok(())
     }

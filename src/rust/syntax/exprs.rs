@@ -118,7 +118,7 @@ impl Builder<'_> {
     fn control_flow(&mut self, expr: &Expr) {
         let mut keyword = |kind, span: Span, fill: &dyn Fn(&mut Self)| {
             self.node(kind, |node| {
-                node.focus(span.byte_range());
+                node.focus_on(span);
                 fill(node);
             });
         };
@@ -211,7 +211,7 @@ impl Builder<'_> {
             Member::Named(ident) => self.name_by(ident),
             Member::Unnamed(position) => {
                 self.name(position.index);
-                self.focus(position.span.byte_range());
+                self.focus_on(position.span);
             }
         }
     }

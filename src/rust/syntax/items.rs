@@ -84,7 +84,7 @@ impl Builder<'_> {
     fn implementation(&mut self, it: &syn::ItemImpl) {
         self.node(Kind::Impl, |node| {
             node.attributes(&it.attrs);
-            node.focus(it.impl_token.span.byte_range());
+            node.focus_on(it.impl_token.span);
             node.cover(it.brace_token.span.close());
             node.generics(&it.generics);
             if let Some((path, _)) = &it.trait_ {
@@ -232,7 +232,7 @@ impl Builder<'_> {
         let Some(target) = segments.clone().last() else { return };
         self.node(Kind::Import, |node| {
             node.name(alias.unwrap_or(target));
-            node.focus(alias.unwrap_or(last).span().byte_range());
+            node.focus_on(alias.unwrap_or(last).span());
             node.leaf(Kind::Path, Joined(segments), last.span());
         });
     }

@@ -48,7 +48,7 @@ impl Builder<'_> {
                     && let syn::Lit::Str(text) = syn::Lit::new(literal.clone())
                 {
                     node.name(text.value());
-                    node.focus(text.span().byte_range());
+                    node.focus_on(text.span());
                 }
                 node.json_value(key);
                 node.json_value(value);
@@ -66,7 +66,7 @@ impl Builder<'_> {
         if !value.starts_with(['{', '"']) || !value.split('"').any(|part| KEYS.contains(&part)) {
             return;
         }
-        let bytes = span.byte_range();
+        let bytes = self.offsets.of(span);
         let Some(quote) = self.code[bytes.clone()].find('"') else { return };
         let start = bytes.start + quote + 1;
         let mut pieces = pieces(self.code, start..bytes.end).into_iter().peekable();

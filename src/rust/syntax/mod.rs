@@ -6,6 +6,7 @@ mod items;
 mod json;
 mod macros;
 mod node;
+mod offsets;
 mod patterns;
 mod prescan;
 mod tree;
@@ -21,13 +22,16 @@ use builder::Builder;
 /// What a thread needs to parse the deepest nesting that [`parse`] accepts.
 pub const STACK_BYTES: usize = if cfg!(debug_assertions) { 512 << 20 } else { 96 << 20 };
 
-/// Call it on a thread with [`STACK_BYTES`] of stack. Without `include_tests`, inline
-/// `#[cfg(test)]` modules come out empty.
-pub fn parse(source: &SourceText, include_tests: bool) -> Result<Tree, Problem> {
-    let code = prescan::code_only(&source.text, include_tests).map_err(|offset| {
+/// The text with spaces in place of comments and, without `include_tests`, of inline test modules' bodies.
+pub fn code_only(source: &SourceText, include_tests: bool) -> Result<String, Problem> {
+    prescan::code_only(&source.text, include_tests).map_err(|offset| {
         source.problem(offset, format!("nests deeper than the limit of {} tokens", prescan::MAX_DEPTH))
-    })?;
-    let tree = parse_code(&code).map_err(|(offset, why)| source.problem(offset, format!("does not parse: {why}")));
+    })
+}
+
+/// `code` is from [`code_only`]. Call it on a thread with [`STACK_BYTES`] of stack.
+pub fn parse(source: &SourceText, code: &str) -> Result<Tree, Problem> {
+    let tree = parse_code(code).map_err(|(offset, why)| source.problem(offset, format!("does not parse: {why}")));
     // The span table would otherwise keep every file of this thread.
     proc_macro2::extra::invalidate_current_thread_spans();
     tree

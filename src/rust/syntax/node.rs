@@ -25,7 +25,7 @@ impl<'a> Node<'a> {
         &self.tree.nodes[self.index as usize]
     }
 
-    fn at(self, index: u32) -> Self {
+    pub(in crate::rust) fn at(self, index: u32) -> Self {
         Self { index, ..self }
     }
 
@@ -48,7 +48,10 @@ impl<'a> Node<'a> {
     /// The last segment of a path; the name of anything else.
     pub fn short_name(self) -> &'a str {
         match self.kind() {
-            Kind::Path | Kind::Type | Kind::Record | Kind::Attr => self.name().rsplit(':').next().unwrap_or_default(),
+            Kind::Path | Kind::Type | Kind::Record | Kind::Attr => {
+                let name = self.name();
+                &name[name.bytes().rposition(|byte| byte == b':').map_or(0, |colon| colon + 1)..]
+            }
             _ => self.name(),
         }
     }
@@ -132,7 +135,7 @@ impl<'a> Node<'a> {
         all.filter(move |glob| glob.parent().and_then(Node::parent) == Some(self))
     }
 
-    fn key(self) -> (usize, u32) {
+    pub(in crate::rust) fn key(self) -> (usize, u32) {
         (self.file.id, self.index)
     }
 }

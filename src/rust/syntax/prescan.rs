@@ -42,10 +42,14 @@ pub fn code_only(text: &str, include_tests: bool) -> Result<String, usize> {
     Ok(String::from_utf8(scan.code).expect("whole characters were replaced by ASCII"))
 }
 
-/// The offset of the brace in `#[cfg(test)] mod name {`.
+/// The offset of the brace in `#[cfg(test)] mod name {`, which may have further conditions and attributes.
 fn test_module_body(text: &str) -> Option<usize> {
-    let rest = text.strip_prefix("#[cfg(test)]")?.trim_start().strip_prefix("mod ")?;
-    let rest = rest.trim_start_matches(|c: char| c.is_alphanumeric() || c == '_' || c.is_whitespace());
+    let mut rest = Some(text).filter(|it| it.starts_with("#[cfg(test)]") || it.starts_with("#[cfg(all(test,"))?;
+    while rest.starts_with("#[") {
+        rest = rest.split_once(']')?.1.trim_start();
+    }
+    let rest =
+        rest.strip_prefix("mod ")?.trim_start_matches(|c: char| c.is_alphanumeric() || c == '_' || c.is_whitespace());
     rest.starts_with('{').then(|| text.len() - rest.len())
 }
 
