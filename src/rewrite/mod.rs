@@ -71,12 +71,8 @@ impl From<Decline> for Remedy {
 
 /// The innermost node that a location points at. `None` in a manifest.
 pub fn node_at<'a>(program: &'a Program, krate: &Crate, location: &Location) -> Option<Node<'a>> {
-    let file = program.files(krate).iter().find(|file| file.source.name == location.path)?;
-    let mut nodes = file.root()?.subtree();
-    nodes
-        .clone()
-        .rfind(|node| node.focus() == location.bytes)
-        .or_else(|| nodes.rfind(|it| it.range() == location.bytes))
+    let file = program.file_named(krate, &location.path)?;
+    file.root()?.focused_on(&location.bytes)
 }
 
 /// Gives each finding of the rule a remedy of its own, made from the node that it points at, or leaves it for

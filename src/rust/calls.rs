@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use super::{Crate, Flag, Kind, Node, Program};
+use super::{Crate, File, Flag, Kind, Node, Program};
 
 /// With an unknown receiver, a name that more functions share says too little.
 const MAX_NAMESAKES: usize = 3;
@@ -158,22 +158,24 @@ impl Program {
 
     fn find_callers<'a>(&'a self, function: Node<'a>) -> Vec<Node<'a>> {
         let name = function.name();
-        let files = self.files_mentioning(self.crate_of(function.file), name);
-        let call = format!("{name}(");
-        let passed = [format!("{name})"), format!("{name},"), format!("{name}::<")];
-        let owner = function.parent().and_then(|parent| parent.child(Kind::Type)).map(Node::short_name);
-        // A name like `new` is in every file, but its type's name is not.
-        let is_near =
-            |file: &&super::File| !COMMON_METHODS.contains(&name) || owner.is_none_or(|owner| file.mentions(owner));
-        let files =
-            files.filter(is_near).filter(|file| file.mentions(&call) || passed.iter().any(|it| file.mentions(it)));
-        let nodes = files
-            .filter(|file| !self.is_declared_for_tests(file))
-            .filter_map(|file| file.root())
-            .flat_map(Node::subtree)
-            .filter(|node| !node.has(Flag::Test));
-        let named =
-            nodes.filter(|node| node.called_name() == name || (node.is(Kind::Path) && node.short_name() == name));
-        named.filter(|node| self.functions_run_by(*node).contains(&function) && !self.is_test_file(node.file)).collect()
+        let owner = function
+            .parent()
+            .filter(|parent| parent.is(Kind::Impl))
+            .and_then(|it| it.child(Kind::Type))
+            .map(Node::short_name);
+        let may_call = |file: &File| {
+            // A name like `new` is in every file, but its type's name is not.
+            let is_near = || !COMMON_METHODS.contains(&name) || owner.is_none_or(|owner| file.mentions(owner));
+            let is_used = || ["(", ")", ",", "::<"].iter().any(|after| file.mentions(&format!("{name}{after}")));
+            (file.is_parsed() || (file.mentions(name) && is_used())) && is_near()
+        };
+        let files = self
+            .files(self.crate_of(function.file))
+            .iter()
+            .filter(|file| may_call(file) && !self.is_declared_for_tests(file));
+        let references = files.filter_map(File::root).flat_map(|root| root.references(name));
+        let uses = references
+            .map(|it| it.parent().filter(|call| call.is(Kind::Call) && call.first() == Some(it)).unwrap_or(it));
+        uses.filter(|node| !node.has(Flag::Test) && self.functions_run_by(*node).contains(&function)).collect()
     }
 }

@@ -29,6 +29,7 @@ pub struct Crate {
     pub target: Target,
     files: Range<usize>,
     by_path: HashMap<PathBuf, usize>,
+    by_name: HashMap<String, usize>,
     /// The crates of this program that it depends on, by the name it imports.
     local_dependencies: Vec<(String, usize)>,
     closure: OnceLock<Vec<usize>>,
@@ -64,6 +65,10 @@ impl File {
     pub fn root(&self) -> Option<Node<'_>> {
         let tree = self.tree.get_or_init(|| syntax::parse(&self.source, self.code().as_ref().map_err(Problem::clone)?));
         tree.as_ref().ok().map(|tree| Node::root(self, tree))
+    }
+
+    pub(super) fn is_parsed(&self) -> bool {
+        self.tree.get().is_some()
     }
 
     /// Why it did not parse, if that was tried.
@@ -111,6 +116,7 @@ impl Program {
                 id,
                 files: first..program.files.len(),
                 by_path: program.files[first..].iter().map(|file| (file.source.path.clone(), file.id)).collect(),
+                by_name: program.files[first..].iter().map(|file| (file.source.name.clone(), file.id)).collect(),
                 local_dependencies: usable.filter(|it| sdk::named(&it.package).is_none()).filter_map(local).collect(),
                 closure: OnceLock::new(),
                 mentions: Mutex::default(),
@@ -143,6 +149,11 @@ impl Program {
 
     pub fn file_at(&self, krate: &Crate, path: &Path) -> Option<&File> {
         krate.by_path.get(path).map(|&id| &self.files[id])
+    }
+
+    /// By the name under which it is shown.
+    pub fn file_named(&self, krate: &Crate, name: &str) -> Option<&File> {
+        krate.by_name.get(name).map(|&id| &self.files[id])
     }
 
     pub fn crate_of(&self, file: &File) -> &Crate {

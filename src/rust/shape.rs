@@ -146,13 +146,13 @@ impl<'a> Node<'a> {
 
     /// An item's attribute, by the last segment of its path.
     pub fn attribute(self, name: &str) -> Option<Self> {
-        self.children_of(Kind::Attr).find(|attribute| attribute.short_name() == name)
+        self.attributes().find(|attribute| attribute.short_name() == name)
     }
 
     /// The string in `#[serde(key = "…")]`, inside `cfg_attr` too.
     pub fn serde_option(self, key: &str) -> Option<Self> {
         let is_serde = |attribute: &Self| matches!(attribute.name(), "serde" | "cfg_attr");
-        let mut options = self.children_of(Kind::Attr).filter(is_serde).flat_map(Node::subtree);
+        let mut options = self.attributes().filter(is_serde).flat_map(Node::subtree);
         options
             .find(|option| option.is(Kind::Assign) && option.first().is_some_and(|it| it.name() == key))?
             .child(Kind::Str)
@@ -160,9 +160,7 @@ impl<'a> Node<'a> {
 
     /// Whether the item derives the trait, inside `cfg_attr` too.
     pub fn derives(self, name: &str) -> bool {
-        self.children_of(Kind::Attr)
-            .flat_map(Node::subtree)
-            .any(|node| node.is(Kind::Path) && node.short_name() == name)
+        self.attributes().flat_map(Node::subtree).any(|node| node.is(Kind::Path) && node.short_name() == name)
     }
 
     /// The name that serde gives a field or a variant.
@@ -188,7 +186,10 @@ impl<'a> Node<'a> {
 
     /// The trait of an `impl`, as a `Type`.
     pub fn implemented_trait(self) -> Option<Self> {
-        self.child(Kind::Implements)?.first()
+        self.children()
+            .find(|child| !matches!(child.kind(), Kind::Attr | Kind::Generic))
+            .filter(|child| child.is(Kind::Implements))?
+            .first()
     }
 
     /// Such as `Server::dispatch`.

@@ -43,7 +43,8 @@ impl Program {
 
     /// The paths in a variable's function that read it.
     pub fn uses_of<'a>(&'a self, bind: Node<'a>) -> impl Iterator<Item = Node<'a>> {
-        let named = bind.function().into_iter().flat_map(Node::subtree).filter(move |node| {
+        let scope = bind.ancestors().find(|it| matches!(it.kind(), Kind::Block | Kind::Arm | Kind::Closure | Kind::Fn));
+        let named = scope.into_iter().flat_map(Node::subtree).filter(move |node| {
             *node > bind && node.is(Kind::Path) && !node.has(Flag::Pattern) && node.name() == bind.name()
         });
         named.filter(move |path| self.resolve_to(*path, Kind::Bind) == Some(bind))

@@ -75,7 +75,7 @@ impl<'a> Survey<'a> {
         self.dispatchers.iter().rev().max_by_key(|dispatcher| dispatcher.arms.len())
     }
 
-    pub fn entrances(&self) -> Vec<Entrance<'a>> {
+    pub(super) fn find_entrances(&self) -> Vec<Entrance<'a>> {
         let entrance = |method: &str, code| Entrance { method: method.to_owned(), code };
         let arms = self.methods.iter().filter(|it| it.action == Action::Dispatches && it.side == Some(Side::Server));
         let by_hand = arms.filter_map(|arm| Some(entrance(&arm.method, arm.branch?)));

@@ -25,6 +25,9 @@ impl Speaker {
     }
 }
 
+/// How many of a scope's method sites are asked which side it is on.
+const MAX_WITNESSES: usize = 64;
+
 type Verdict = (Option<Era>, String);
 
 fn era_of(legacy: bool, modern: bool) -> Option<Era> {
@@ -271,10 +274,7 @@ impl<'a> Survey<'a> {
         };
         let by_callers = || self.program.callers(node.function()?).into_iter().take(4).find_map(side_of_http);
         let by_methods = |kind| {
-            let scope = node.enclosing(kind)?;
-            let start = self.methods.partition_point(|site| site.node < scope);
-            let mut sides =
-                self.methods[start..].iter().take_while(|site| scope.contains(site.node)).filter_map(|site| site.side);
+            let mut sides = self.sites_in(node.enclosing(kind)?).filter_map(|site| site.side).take(MAX_WITNESSES);
             sides.next().filter(|first| sides.all(|side| side == *first))
         };
         let inside = node.file.source.path.strip_prefix(&self.krate.target.folder).ok();
@@ -332,7 +332,7 @@ impl<'a> Survey<'a> {
             || name_has(&node.item_name(), &["legacy", "modern"])
             || node
                 .ancestors()
-                .flat_map(|it| it.children_of(Kind::Attr))
+                .flat_map(|it| it.attributes())
                 .any(|it| it.name() == "cfg" && says(it, &["legacy", "2025", "2026"]))
             || (height > 0
                 && self.program.callers(function).into_iter().take(8).any(|call| self.is_era_aware(call, height - 1)))

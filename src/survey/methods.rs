@@ -1,13 +1,13 @@
 //! Where hand-written code sends, dispatches or refuses a method.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap};
 
 use super::eras::side_of_http;
 use super::{Survey, Usage, name_has, refuses, says};
 use crate::protocol::{Side, meta, method};
 use crate::rust::{Flag, Kind, Node};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Action {
     Sends,
     /// Puts it among `inputRequests`.
@@ -98,10 +98,25 @@ impl<'a> Survey<'a> {
         sites.into_iter().zip(sides).map(|(site, side)| MethodSite { side, ..site }).collect()
     }
 
-    pub fn sites_of<'s>(&'s self, method: &'s str, action: Action) -> impl Iterator<Item = &'s MethodSite<'a>> + Clone {
-        self.methods
-            .iter()
-            .filter(move |site| site.method == method && site.action == action && self.is_live(site.node))
+    pub(super) fn index_sites(&self) -> HashMap<(Action, String), Vec<usize>> {
+        let mut index: HashMap<_, Vec<usize>> = HashMap::new();
+        for (position, site) in self.methods.iter().enumerate().filter(|(_, site)| self.is_live(site.node)) {
+            index.entry((site.action, site.method.clone())).or_default().push(position);
+        }
+        index
+    }
+
+    /// Outside tests.
+    pub fn sites_of<'s>(
+        &'s self,
+        method: &str,
+        action: Action,
+    ) -> impl Iterator<Item = &'s MethodSite<'a>> + Clone + use<'s, 'a> {
+        self.sites.get(&(action, method.to_owned())).into_iter().flatten().map(|&position| &self.methods[position])
+    }
+
+    pub fn sites_in(&self, scope: Node<'a>) -> impl Iterator<Item = &MethodSite<'a>> {
+        sites_in(&self.methods, scope)
     }
 
     fn site(
@@ -392,12 +407,10 @@ pub(super) fn is_catalogue(arm: Node<'_>) -> bool {
 
 /// Both sides send `ping`, so its neighbours decide.
 fn side_of_neighbours<'a>(sites: &[MethodSite<'a>], site: &MethodSite<'a>) -> Option<Side> {
-    site.node.ancestors().filter(|it| matches!(it.kind(), Kind::Match | Kind::Fn | Kind::Impl | Kind::File)).find_map(
-        |scope| {
-            let start = sites.partition_point(|other| other.node < scope);
-            sites[start..].iter().take_while(|other| scope.contains(other.node)).find_map(|other| other.side)
-        },
-    )
+    site.node
+        .ancestors()
+        .filter(|it| matches!(it.kind(), Kind::Match | Kind::Fn | Kind::Impl | Kind::File))
+        .find_map(|scope| sites_in(sites, scope).find_map(|other| other.side))
 }
 
 /// In a function that judges or labels messages and serves none.
@@ -405,4 +418,8 @@ fn only_inspects(node: Node<'_>) -> bool {
     let verbs =
         ["validate", "classify", "describe", "summarize", "redact", "sanitize", "format", "log", "record", "trace"];
     node.function().is_some_and(|function| function.name().split('_').next().is_some_and(|verb| verbs.contains(&verb)))
+}
+
+fn sites_in<'s, 'a>(sites: &'s [MethodSite<'a>], scope: Node<'a>) -> impl Iterator<Item = &'s MethodSite<'a>> {
+    sites[sites.partition_point(|site| site.node < scope)..].iter().take_while(move |site| scope.contains(site.node))
 }

@@ -21,7 +21,7 @@ pub use seeds::Seeds;
 pub use usage::{Usage, branch_when};
 pub use words::Word;
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
 use crate::protocol::Side;
 use crate::rust::{Crate, Flag, Kind, Node, Program, SdkUse};
@@ -38,10 +38,13 @@ pub struct Survey<'a> {
     /// The implementations of an SDK's handler traits.
     pub handlers: Vec<Handler<'a>>,
     pub sdk_sites: Vec<SdkSite<'a>>,
+    pub entrances: Vec<Entrance<'a>>,
     pub server: Option<Speaker>,
     pub client: Option<Speaker>,
     /// The nodes of the files that can matter, by kind and in order.
     nodes: Vec<Vec<Node<'a>>>,
+    /// The positions in `methods` of the sites outside tests.
+    sites: HashMap<(Action, String), Vec<usize>>,
     test_files: HashSet<usize>,
     /// In order.
     words: Vec<Word<'a>>,
@@ -62,9 +65,11 @@ impl<'a> Survey<'a> {
             dispatchers: Vec::new(),
             handlers: Vec::new(),
             sdk_sites: Vec::new(),
+            entrances: Vec::new(),
             server: None,
             client: None,
             nodes: Vec::new(),
+            sites: HashMap::new(),
             test_files: HashSet::new(),
             words: Vec::new(),
             zone: Zone::default(),
@@ -77,8 +82,10 @@ impl<'a> Survey<'a> {
         survey.handlers = survey.find_handlers();
         survey.methods = survey.find_method_sites();
         bridges::drop_internal_sites(&mut survey.methods);
+        survey.sites = survey.index_sites();
         survey.sdk_sites = survey.find_sdk_sites();
         survey.dispatchers = survey.find_dispatchers();
+        survey.entrances = survey.find_entrances();
         (survey.server, survey.client) = (survey.find_server(), survey.find_client());
         Some(survey)
     }

@@ -60,7 +60,7 @@ fn serves_each<'a>(survey: &Survey<'a>, node: Node<'a>, branch: Node<'a>) -> boo
             .any(|it| name_has(it.called_name(), &["batch"]) && !name_has(it.called_name(), &["err", "reject"]))
     };
     let is_envelope_code = || node.file.root().is_some_and(|root| says(root, &["jsonrpc"]));
-    let in_tool = || survey.entrances().iter().any(|it| it.code.contains(node));
+    let in_tool = || survey.entrances.iter().any(|it| it.code.contains(node));
     (survey.program.reach(branch, 4).iter().any(is_dispatcher)
         || (names_batch()
             && is_envelope_code()

@@ -54,7 +54,7 @@ fn on_sdk<'a>(survey: &Survey<'a>, handler: &Handler<'a>, report: &mut Report<'_
     for (name, served) in handler.sdk.hooks.iter().filter(|(_, served)| method::CACHEABLE.contains(&served.as_str())) {
         let Some(hook) = handler.hook(name) else {
             let family = served.split('/').next().unwrap_or(served);
-            let has_macro = handler.node.children_of(Kind::Attr).any(|it| {
+            let has_macro = handler.node.attributes().any(|it| {
                 it.subtree().any(|it| it.short_name().ends_with("_handler"))
                     && it.short_name().starts_with(family.trim_end_matches('s'))
             });

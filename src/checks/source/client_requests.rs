@@ -162,11 +162,7 @@ fn post_headers<'a>(survey: &Survey<'a>, client: &Speaker, report: &mut Report<'
             || survey
                 .words_in(function)
                 .any(|word| word.text.contains(header::EVENT_STREAM) && word.text.contains("json"));
-        let mut sent = survey
-            .methods
-            .iter()
-            .filter(|site| site.action == Action::Sends && function.contains(site.node))
-            .peekable();
+        let mut sent = survey.sites_in(function).filter(|site| site.action == Action::Sends).peekable();
         let only_opens = sent.peek().is_some()
             && sent.all(|site| site.method == method::INITIALIZE || site.method.starts_with("notifications/"));
         let only_notifies = function.name().contains("notif");

@@ -15,7 +15,7 @@ const WRITES: [&str; 7] = ["get_or_init", "get_or_try_init", "store", "set", "re
 pub fn check<'a>(survey: &Survey<'a>, report: &mut Report<'_, 'a>) {
     let Some(server) = &survey.server else { return };
     let (openings, requests): (Vec<_>, Vec<_>) =
-        survey.entrances().into_iter().partition(|it| HANDSHAKE.contains(&it.method.as_str()));
+        survey.entrances.iter().partition(|it| HANDSHAKE.contains(&it.method.as_str()));
     let handshake: Vec<Node<'a>> = openings.iter().flat_map(|it| handshake_code(survey, it.code)).collect();
     let written: BTreeMap<Node<'a>, Node<'a>> = handshake
         .iter()
@@ -56,12 +56,8 @@ pub fn check<'a>(survey: &Survey<'a>, report: &mut Report<'_, 'a>) {
 
 /// The branch or hook, and the functions that it calls, but not a dispatcher that it hands the message on to.
 fn handshake_code<'a>(survey: &Survey<'a>, code: Node<'a>) -> Vec<Node<'a>> {
-    let dispatches = |it: &Node<'a>| {
-        survey
-            .methods
-            .iter()
-            .any(|site| site.branch.is_some() && site.method.starts_with("tools/") && it.contains(site.node))
-    };
+    let dispatches =
+        |it: &Node<'a>| survey.sites_in(*it).any(|site| site.branch.is_some() && site.method.starts_with("tools/"));
     let near = survey.program.reach(code, 1);
     if near.iter().any(dispatches) {
         vec![code]
@@ -78,7 +74,7 @@ fn routing_code<'a>(survey: &Survey<'a>) -> BTreeSet<Node<'a>> {
 }
 
 /// The handlers of the requests that modern clients send too, with their helpers.
-fn handler_code<'a>(survey: &Survey<'a>, requests: &[Entrance<'a>]) -> BTreeSet<Node<'a>> {
+fn handler_code<'a>(survey: &Survey<'a>, requests: &[&Entrance<'a>]) -> BTreeSet<Node<'a>> {
     let remains =
         |method: &str| !method.starts_with("notifications/") && rule::triggered_by_method(method).next().is_none();
     requests.iter().filter(|it| remains(&it.method)).flat_map(|it| survey.program.reach(it.code, 2)).collect()

@@ -82,7 +82,7 @@ fn meaning<'a>(survey: &Survey<'a>, site: Node<'a>, number: i64) -> Option<&'sta
     let has = |parts: &[&str]| words.iter().any(|word| name_has(word, parts));
     let reads_resource = || {
         site.function().is_some_and(|it| name_has(it.name(), &["resource"]))
-            || survey.entrances().iter().any(|it| it.method == method::RESOURCES_READ && it.code.contains(site))
+            || survey.entrances.iter().any(|it| it.method == method::RESOURCES_READ && it.code.contains(site))
     };
     let (applies, meaning) = match number {
         code::RETIRED_RESOURCE_NOT_FOUND => {
@@ -109,7 +109,7 @@ pub fn sdk_name<'r, 'a>(
     let is_not_found = name_has(site.name, &["notfound"]);
     let is_sent = |supply| sdk.supplies(supply) == Some(false);
     let in_tool = || {
-        let mut tools = survey.entrances().into_iter().filter(|it| it.method == method::TOOLS_CALL);
+        let mut tools = survey.entrances.iter().filter(|it| it.method == method::TOOLS_CALL);
         tools.any(|tool| survey.program.reach(tool.code, 2).iter().any(|code| code.contains(site.node)))
     };
     let is_on_the_wire =

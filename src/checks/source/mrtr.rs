@@ -74,7 +74,7 @@ fn is_run_in_rounds<'a>(survey: &Survey<'a>, node: Node<'a>) -> bool {
 /// Whether every way into the code is through a method that modern clients never send.
 fn only_legacy_reaches<'a>(survey: &Survey<'a>, node: Node<'a>, height: usize) -> bool {
     let is_removed = |method: &str| crate::diagnostic::rule::triggered_by_method(method).next().is_some();
-    if let Some(entrance) = survey.entrances().into_iter().find(|it| it.code.contains(node)) {
+    if let Some(entrance) = survey.entrances.iter().find(|it| it.code.contains(node)) {
         return is_removed(&entrance.method);
     }
     let callers = node.function().filter(|_| height > 0).map(|it| survey.program.callers(it)).unwrap_or_default();

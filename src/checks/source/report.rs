@@ -1,5 +1,7 @@
 //! Collects one crate's findings, and sets the severity of removed features by era.
 
+use std::cell::OnceCell;
+
 use crate::diagnostic::rule::Group;
 use crate::diagnostic::{Compat, Finding, Location, Origin, Severity};
 use crate::protocol::{Era, Side};
@@ -10,11 +12,13 @@ pub struct Report<'s, 'a> {
     survey: &'s Survey<'a>,
     compat: Compat,
     findings: Vec<Finding>,
+    /// For the server or either side, then for the client.
+    has_modern_parts: [OnceCell<bool>; 2],
 }
 
 impl<'s, 'a> Report<'s, 'a> {
     pub fn new(survey: &'s Survey<'a>, compat: Compat) -> Self {
-        Self { survey, compat, findings: Vec::new() }
+        Self { survey, compat, findings: Vec::new(), has_modern_parts: Default::default() }
     }
 
     /// A removed feature is taken for a legacy path of a side that also has a modern one.
@@ -25,7 +29,10 @@ impl<'s, 'a> Report<'s, 'a> {
             .filter(|each| side.is_none_or(|side| side == *each))
             .filter_map(|side| self.survey.speaker(side).map(|it| it.era))
             .collect();
-        if eras.iter().all(Option::is_none) && self.survey.has_modern_parts(side) {
+        if eras.iter().all(Option::is_none)
+            && *self.has_modern_parts[usize::from(side == Some(Side::Client))]
+                .get_or_init(|| self.survey.has_modern_parts(side))
+        {
             eras = vec![Some(Era::Dual)];
         }
         let compat = self.compat;

@@ -53,7 +53,7 @@ pub fn serves_both_eras<'a>(survey: &Survey<'a>, read: Node<'a>) -> bool {
         || read.statement().subtree().any(|call| call.name().starts_with("unwrap_or") && call.contains(read));
     let in_handler = || {
         let function = read.function();
-        survey.entrances().iter().any(|it| {
+        survey.entrances.iter().any(|it| {
             it.method.contains('/')
                 && survey.program.reach(it.code, 2).iter().any(|it| it.contains(read) || Some(*it) == function)
         })

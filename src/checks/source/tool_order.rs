@@ -13,12 +13,8 @@ const ITERATORS: [&str; 6] = ["values", "keys", "iter", "into_iter", "into_value
 
 pub fn check<'a>(survey: &Survey<'a>, report: &mut Report<'_, 'a>) {
     let mut seen = HashSet::new();
-    let mut pending: Vec<(Node<'a>, Node<'a>, usize)> = survey
-        .entrances()
-        .into_iter()
-        .filter(|it| it.method == method::TOOLS_LIST)
-        .map(|it| (it.code, it.code, 0))
-        .collect();
+    let mut pending: Vec<(Node<'a>, Node<'a>, usize)> =
+        survey.entrances.iter().filter(|it| it.method == method::TOOLS_LIST).map(|it| (it.code, it.code, 0)).collect();
     while let Some((entrance, code, depth)) = pending.pop() {
         if !seen.insert(code) || survey.program.crate_of(code.file).id != survey.krate.id {
             continue;

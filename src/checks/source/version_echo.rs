@@ -28,7 +28,7 @@ const PASSIVE: [&str; 16] = [
 ];
 
 pub fn check<'a>(survey: &Survey<'a>, report: &mut Report<'_, 'a>) {
-    let openings = survey.entrances().into_iter().filter(|it| it.method == method::INITIALIZE);
+    let openings = survey.entrances.iter().filter(|it| it.method == method::INITIALIZE);
     let mut code: Vec<Node<'a>> = openings.flat_map(|it| survey.program.reach(it.code, 2)).collect();
     code.sort();
     code.dedup();

@@ -129,6 +129,37 @@ impl<'a> Node<'a> {
         all[start..start + count].iter().map(move |&index| self.at(index))
     }
 
+    /// The method calls of that name, and the paths that end in it, anywhere in this node's file.
+    pub fn references(self, name: &str) -> impl Iterator<Item = Self> + use<'a> {
+        let all = self.tree.references.get_or_init(|| {
+            let nodes = self.at(0).subtree().filter(|node| matches!(node.kind(), Kind::Path | Kind::MethodCall));
+            let mut named: Vec<(&str, u32)> = nodes.map(|node| (node.short_name(), node.index)).collect();
+            named.sort_unstable();
+            named.into_iter().map(|(_, index)| index).collect()
+        });
+        let start = all.partition_point(|&index| self.at(index).short_name() < name);
+        let count = all[start..].partition_point(|&index| self.at(index).short_name() == name);
+        all[start..start + count].iter().map(move |&index| self.at(index))
+    }
+
+    /// The innermost node of this node's file whose focus is these bytes.
+    pub fn focused_on(self, bytes: &Range<usize>) -> Option<Self> {
+        let all = self.tree.by_focus.get_or_init(|| {
+            let mut indices: Vec<u32> = (0..self.tree.nodes.len() as u32).collect();
+            indices.sort_by_cached_key(|&index| self.at(index).focus().start);
+            indices
+        });
+        let end = all.partition_point(|&index| self.at(index).focus().start <= bytes.start);
+        let starting_there =
+            all[..end].iter().rev().map(|&index| self.at(index)).take_while(|it| it.focus().start == bytes.start);
+        starting_there.into_iter().find(|node| node.focus() == *bytes)
+    }
+
+    /// They come before any other child.
+    pub fn attributes(self) -> impl Iterator<Item = Self> + Clone + use<'a> {
+        self.children().take_while(|child| child.is(Kind::Attr))
+    }
+
     /// The globs written directly in this module or block.
     pub fn globs(self) -> impl Iterator<Item = Self> + use<'a> {
         let all = self.tree.globs.iter().map(move |&index| self.at(index));

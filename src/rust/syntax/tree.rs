@@ -1,6 +1,7 @@
 //! A file's syntax as a flat list of nodes, each followed by its descendants.
 
 use std::ops::Range;
+use std::sync::OnceLock;
 
 /// What a node is. Each comment gives the node's name, then its children in order.
 /// Patterns reuse the expression kinds and carry [`Flag::Pattern`].
@@ -158,6 +159,10 @@ pub struct Tree {
     /// The items, imports, fields and variants, sorted by name.
     pub(super) definitions: Vec<u32>,
     pub(super) globs: Vec<u32>,
+    /// The paths and method calls, sorted by their last name.
+    pub(super) references: OnceLock<Vec<u32>>,
+    /// Every node, sorted by where its focus starts.
+    pub(super) by_focus: OnceLock<Vec<u32>>,
 }
 
 impl Tree {
@@ -169,7 +174,14 @@ impl Tree {
         };
         let mut definitions: Vec<u32> = (0..nodes.len() as u32).filter(defines).collect();
         let globs = (0..nodes.len() as u32).filter(|&index| nodes[index as usize].kind == Glob).collect();
-        let mut tree = Self { nodes, names, definitions: Vec::new(), globs };
+        let mut tree = Self {
+            nodes,
+            names,
+            definitions: Vec::new(),
+            globs,
+            references: OnceLock::new(),
+            by_focus: OnceLock::new(),
+        };
         definitions.sort_by_key(|&index| tree.name(index));
         tree.definitions = definitions;
         tree
