@@ -130,7 +130,3 @@ pub fn named(name: &str) -> &'static Rule {
 pub fn triggered_by_method(method: &str) -> impl Iterator<Item = &'static Rule> {
     all().iter().filter(move |rule| rule.triggers.methods.iter().any(|known| known == method))
 }
-
-pub fn triggered_by_header(header: &str) -> impl Iterator<Item = &'static Rule> {
-    all().iter().filter(move |rule| rule.triggers.headers.iter().any(|known| known.eq_ignore_ascii_case(header)))
-}

@@ -54,6 +54,11 @@ impl<'a> Node<'a> {
         }
     }
 
+    /// The part of a call that names what is called, and so the part to point at.
+    pub fn head(self) -> Self {
+        self.first().filter(|_| self.is(Kind::Call)).unwrap_or(self)
+    }
+
     pub fn receiver(self) -> Option<Self> {
         self.first().filter(|_| self.is(Kind::MethodCall))
     }

@@ -1,8 +1,6 @@
 //! Which eras a crate's server and client speak, and over what.
 
-use std::collections::BTreeSet;
-
-use super::{Action, Survey, name_has, says};
+use super::{Action, Survey};
 use crate::project::sdk::Supply;
 use crate::protocol::{Era, Side, Transport, header, meta, method, revision};
 use crate::rust::{Kind, Node, SdkUse};
@@ -24,9 +22,6 @@ impl Speaker {
         matches!(self.era, Some(Era::Dual | Era::Modern))
     }
 }
-
-/// How many of a scope's method sites are asked which side it is on.
-const MAX_WITNESSES: usize = 64;
 
 type Verdict = (Option<Era>, String);
 
@@ -177,73 +172,6 @@ impl<'a> Survey<'a> {
         })
     }
 
-    fn transports(&self, side: Side, by_hand: bool) -> Vec<Transport> {
-        let listed = self.sdks.iter().flat_map(|it| &it.sdk.transports).filter(|it| it.side == side);
-        let used = listed.filter(|it| it.names.iter().any(|name| self.sdk_names(name).any(|node| self.is_live(node))));
-        let mut transports: BTreeSet<Transport> = used.map(|it| it.transport).collect();
-        for call in self.calls().filter(|call| self.is_live(*call)) {
-            let is_route = || call.ancestors().take(4).any(|it| matches!(it.called_name(), "route" | "resource"));
-            let (transport, shown) = match (call.called_name(), call.kind()) {
-                ("stdin", Kind::Call) => (Transport::Stdio, Side::Server),
-                ("stdin", _) if by_hand => (Transport::Stdio, Side::Client),
-                ("post", _) if by_hand => {
-                    (Transport::StreamableHttp, if is_route() { Side::Server } else { Side::Client })
-                }
-                _ => continue,
-            };
-            let is_mcps = if transport == Transport::Stdio && side == Side::Server {
-                self.is_mcp(call)
-            } else {
-                self.is_near_mcp(call)
-            };
-            if shown == side
-                && is_mcps
-                && (side == Side::Server || call.function().is_some_and(|it| !says(it, &["grant_type", "redirecturi"])))
-            {
-                transports.insert(transport);
-            }
-        }
-        let on_side = |node| self.is_live(node) && self.side_by_names(node).is_none_or(|found| found == side);
-        let has_session = self.words_equal_to(header::SESSION_ID).any(|word| on_side(word.node));
-        if by_hand && has_session {
-            transports.insert(Transport::StreamableHttp);
-        }
-        if by_hand && self.endpoint_events().any(|(node, shown)| shown == side && self.is_live(node)) {
-            transports.insert(Transport::HttpSse);
-            if !has_session {
-                transports.remove(&Transport::StreamableHttp);
-            }
-        }
-        transports.into_iter().collect()
-    }
-
-    /// Where the `endpoint` event of HTTP+SSE is sent, by a server, or awaited, by a client.
-    pub fn endpoint_events(&self) -> impl Iterator<Item = (Node<'a>, Side)> {
-        use super::Usage::*;
-        let is_event =
-            |text: &str| text.strip_prefix("event:").is_some_and(|rest| rest.trim_start().starts_with("endpoint"));
-        self.words.iter().filter(move |word| word.text == "endpoint" || is_event(&word.text)).filter_map(move |word| {
-            let about_events = |code| is_event(&word.text) || says(code, &["event"]);
-            let side = match super::Usage::of(word.node) {
-                Compared { other, .. }
-                    if about_events(other) || other.function().is_some_and(|it| says(it, &["sse"])) =>
-                {
-                    Side::Client
-                }
-                Matched(arm) if about_events(arm.parent()?.first()?) => Side::Client,
-                Argument { call, .. }
-                    if matches!(call.called_name(), "starts_with" | "contains" | "strip_prefix" | "find") =>
-                {
-                    is_event(&word.text).then_some(Side::Client)?
-                }
-                Argument { call, .. } if name_has(call.called_name(), &["event", "sse"]) => Side::Server,
-                Stored { holder } if holder.name() == "event" => Side::Server,
-                _ => is_event(&word.text).then_some(Side::Server)?,
-            };
-            self.is_mcp(word.node).then_some((word.node, side))
-        })
-    }
-
     /// For a library with no whole server or client: whether what it has is built for 2026-07-28 too.
     pub fn has_modern_parts(&self, side: Option<Side>) -> bool {
         let on_modern_sdk = side != Some(Side::Client) && self.sdks.iter().any(|sdk| sdk.speaks_modern() == Some(true));
@@ -256,94 +184,4 @@ impl<'a> Survey<'a> {
             || (self.sdks.is_empty()
                 && (self.words.iter().any(|word| is_modern(&word.text)) || self.nodes(Kind::Path).any(names_modern)))
     }
-
-    /// The side that some code is on.
-    pub fn side_at(&self, node: Node<'a>) -> Option<Side> {
-        match (&self.server, &self.client) {
-            (Some(_), None) => Some(Side::Server),
-            (None, Some(_)) => Some(Side::Client),
-            _ => self.sdk_side_around(node).or_else(|| self.side_by_names(node)),
-        }
-    }
-
-    fn side_by_names(&self, node: Node<'a>) -> Option<Side> {
-        let named = |name: &str| match (name_has(name, &["server"]), name_has(name, &["client"])) {
-            (true, false) => Some(Side::Server),
-            (false, true) => Some(Side::Client),
-            _ => None,
-        };
-        let by_callers = || self.program.callers(node.function()?).into_iter().take(4).find_map(side_of_http);
-        let by_methods = |kind| {
-            let mut sides = self.sites_in(node.enclosing(kind)?).filter_map(|site| site.side).take(MAX_WITNESSES);
-            sides.next().filter(|first| sides.all(|side| side == *first))
-        };
-        let inside = node.file.source.path.strip_prefix(&self.krate.target.folder).ok();
-        side_of_http(node)
-            .or_else(|| by_methods(Kind::Fn))
-            .or_else(|| named(&node.item_name()))
-            .or_else(|| by_methods(Kind::Impl))
-            .or_else(by_callers)
-            .or_else(|| by_methods(Kind::File))
-            .or_else(|| named(inside?.to_str()?))
-    }
-
-    /// Whether the code, or what it calls within `depth`, looks at the era of a request.
-    pub fn tests_era(&self, code: Node<'a>, depth: usize) -> bool {
-        self.program.reach(code, depth).into_iter().any(|scope| {
-            let compares_version = |it: Node<'a>| {
-                (it.is(Kind::MethodCall) && it.name() == "protocol_version")
-                    || (it.is(Kind::Path)
-                        && revision::in_identifier(it.short_name()).is_some_and(|it| it == revision::MODERN))
-            };
-            let is_condition = |it: &Node<'a>| {
-                it.is(Kind::Guard)
-                    || it.parent().is_some_and(|parent| {
-                        matches!(parent.kind(), Kind::If | Kind::Match) && parent.first() == Some(*it)
-                    })
-            };
-            let names_era = |it: Node<'a>| {
-                says(it, &["modern", "legacy", "stateless", "2026"])
-                    || it.subtree().any(|it| it.name().split(['_', ':']).any(|part| part.eq_ignore_ascii_case("era")))
-            };
-            self.words_in(scope).any(|word| {
-                word.text == meta::PROTOCOL_VERSION
-                    || (word.text == revision::MODERN
-                        && matches!(
-                            super::Usage::of(word.node),
-                            super::Usage::Compared { .. } | super::Usage::Matched(_)
-                        ))
-            }) || scope.subtree().any(compares_version)
-                || scope.subtree().filter(is_condition).any(names_era)
-        })
-    }
-
-    /// A dispatcher for the handshake, beside one that serves the same methods to modern clients.
-    fn is_legacy_twin(&self, function: Node<'a>) -> bool {
-        let is_modern = |it: &super::Dispatcher<'a>| it.arm(method::DISCOVER).is_some();
-        self.dispatchers.iter().any(|it| it.function == function && !is_modern(it))
-            && self.dispatchers.iter().any(|it| is_modern(it) && it.arm(method::TOOLS_LIST).is_some())
-    }
-
-    /// Whether the node's function, or one of its callers within `height`, looks at the era.
-    pub fn is_era_aware(&self, node: Node<'a>, height: usize) -> bool {
-        let Some(function) = node.function() else { return false };
-        self.tests_era(function, 1)
-            || self.is_legacy_twin(function)
-            || name_has(&node.item_name(), &["legacy", "modern"])
-            || node
-                .ancestors()
-                .flat_map(|it| it.attributes())
-                .any(|it| it.name() == "cfg" && says(it, &["legacy", "2025", "2026"]))
-            || (height > 0
-                && self.program.callers(function).into_iter().take(8).any(|call| self.is_era_aware(call, height - 1)))
-    }
-}
-
-/// The side that the HTTP code of the node's function shows, if it shows only one.
-pub(super) fn side_of_http(node: Node<'_>) -> Option<Side> {
-    let function = node.function()?;
-    let sends = says(function, &["reqwest", "requestbuilder"])
-        || function.subtree().any(|it| it.called_name() == "send" && it.arguments().next().is_none());
-    let serves = says(function, &["intoresponse", "cors", "router", "httpresponse::"]);
-    (sends != serves).then_some(if sends { Side::Client } else { Side::Server })
 }

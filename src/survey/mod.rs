@@ -2,21 +2,29 @@
 //! uses, and the era of each side. Checks and rewrites read this, not the files.
 
 mod bridges;
+mod choices;
 mod dispatch;
 mod eras;
+mod fields;
+mod guards;
 mod methods;
 mod names;
+mod sdk_calls;
 mod sdk_sites;
 mod seeds;
+mod sides;
+mod transports;
 mod usage;
+mod variants;
 mod words;
 mod zone;
 
 pub use dispatch::{Dispatcher, Entrance, refuses};
 pub use eras::Speaker;
+pub use fields::{copies_field, is_off, set_field};
 pub use methods::{Action, MethodSite};
 pub use names::{name_has, says};
-pub use sdk_sites::{Handler, SdkSite, SdkSiteKind, copies_field, is_off, set_field};
+pub use sdk_sites::{Handler, SdkSite, SdkSiteKind};
 pub use seeds::Seeds;
 pub use usage::{Usage, branch_when};
 pub use words::Word;

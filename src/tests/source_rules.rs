@@ -119,3 +119,26 @@ fn test_code_is_skipped_unless_asked_for() {
     assert_eq!(found(&scratch, &[]), []);
     assert_eq!(found(&scratch, &["--include-tests"]).len(), 3);
 }
+
+/// `testdata/cases` holds small programs, model-labelled in `expected.json`. One with no fault gets no warning at all.
+#[test]
+fn every_case_gives_its_faults_and_no_false_alarm() {
+    let cases: Vec<Value> =
+        serde_json::from_str(&fs::read_to_string(testdata("cases/expected.json")).unwrap()).unwrap();
+    for case in cases {
+        let name = case["file"].as_str().unwrap();
+        let path = testdata("cases").join(name);
+        let scratch = if path.is_dir() { Scratch::copy_of(&path) } else { Scratch::new() };
+        if path.is_file() {
+            scratch.write(name, fs::read(&path).unwrap());
+        }
+        let found = found(&scratch, &[]);
+        let shown: Vec<Value> = found.iter().filter(|it| it.level != "note").map(|it| json!(it.rule)).collect();
+        let (must, must_not) = (case["must"].as_array().unwrap(), case["must_not"].as_array().unwrap());
+        assert!(
+            must.iter().all(|rule| shown.contains(rule)) && must.is_empty() == shown.is_empty(),
+            "{name}: {found:?}"
+        );
+        assert!(!found.iter().any(|it| must_not.contains(&json!(it.rule))), "{name}: {found:?}");
+    }
+}

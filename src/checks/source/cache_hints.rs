@@ -1,6 +1,6 @@
 //! `missing-cache-hints`, in hand-written servers and on SDK versions that do not fill them in.
 
-use super::report::about;
+use super::report::{SERVER, about};
 use super::{Report, result_fields, server_results};
 use crate::project::sdk::Supply;
 use crate::protocol::{Side, meta, method};
@@ -8,7 +8,6 @@ use crate::rust::{Kind, Node};
 use crate::survey::{Action, Handler, MethodSite, Survey, refuses, says};
 
 const RULE: &str = "missing-cache-hints";
-const SERVER: Option<Side> = Some(Side::Server);
 
 pub fn check<'a>(survey: &Survey<'a>, report: &mut Report<'_, 'a>) {
     let Some(server) = survey.server.as_ref().filter(|server| server.era.is_some()) else { return };

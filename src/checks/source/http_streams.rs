@@ -63,7 +63,7 @@ fn routes<'a>(survey: &Survey<'a>) -> Vec<Route<'a>> {
         let (route, _) = end.as_argument().filter(|(route, _)| matches!(route.called_name(), "route" | "at"))?;
         let handler = call.arguments().next().or_else(|| call.parent().filter(|it| it.name() == "to")?.last())?;
         let handler = survey.program.resolve_to(handler, Kind::Fn).unwrap_or(handler);
-        let node = if call.is(Kind::Call) { call.first()? } else { call };
+        let node = call.head();
         let path =
             route.arguments().next().filter(|it| *it != end).or_else(|| route.chain().last()?.arguments().next());
         Some(Route { verb: call.called_name(), node, handler, path })
@@ -131,7 +131,7 @@ fn client_requests<'a>(survey: &Survey<'a>, endpoints: &[(Node<'a>, Side)], repo
         survey.calls().filter(|call| matches!(call.called_name(), "get" | "delete") && is_http_request(survey, *call))
     {
         let Some(function) = call.function().filter(|_| survey.is_mcp(call)) else { continue };
-        let node = if call.is(Kind::Call) { call.first().unwrap_or(call) } else { call };
+        let node = call.head();
         let owner = function.parent().filter(|it| it.is(Kind::Impl)).unwrap_or(function);
         let has_session = |scope, depth| survey.spells(scope, depth, header::SESSION_ID);
         let posts_too = function.subtree().any(|it| it.called_name() == "post");

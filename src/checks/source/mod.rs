@@ -3,8 +3,11 @@
 mod batch;
 mod cache_hints;
 mod capabilities;
+mod client_answers;
+mod client_headers;
 mod client_requests;
 mod connection_state;
+mod cors;
 mod error_codes;
 mod headers;
 mod http_streams;
@@ -12,6 +15,7 @@ mod manifests;
 mod methods;
 mod mrtr;
 mod oauth;
+mod registration;
 mod report;
 mod result_fields;
 mod sdk_names;
@@ -28,12 +32,15 @@ use crate::diagnostic::{Compat, Finding};
 use crate::survey::Survey;
 use report::Report;
 
-const CHECKS: [for<'a> fn(&Survey<'a>, &mut Report<'_, 'a>); 18] = [
+const CHECKS: &[for<'a> fn(&Survey<'a>, &mut Report<'_, 'a>)] = &[
     batch::check,
     cache_hints::check,
     capabilities::check,
+    client_answers::check,
+    client_headers::check,
     client_requests::check,
     connection_state::check,
+    cors::check,
     error_codes::check,
     headers::check,
     http_streams::check,
@@ -41,6 +48,7 @@ const CHECKS: [for<'a> fn(&Survey<'a>, &mut Report<'_, 'a>); 18] = [
     methods::check,
     mrtr::check,
     oauth::check,
+    registration::check,
     sdk_names::check,
     server_results::check,
     sessions::check,

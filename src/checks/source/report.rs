@@ -8,6 +8,9 @@ use crate::protocol::{Era, Side};
 use crate::rust::Node;
 use crate::survey::Survey;
 
+pub const SERVER: Option<Side> = Some(Side::Server);
+pub const CLIENT: Option<Side> = Some(Side::Client);
+
 pub struct Report<'s, 'a> {
     survey: &'s Survey<'a>,
     compat: Compat,

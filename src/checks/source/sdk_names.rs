@@ -10,7 +10,10 @@ pub fn check<'a>(survey: &Survey<'a>, report: &mut Report<'_, 'a>) {
     for site in &survey.sdk_sites {
         let (rule, name, feature) = (site.rule.name.as_str(), site.name, &site.rule.triggers.feature);
         let plain = match site.kind {
-            SdkSiteKind::Hook => format!("the `{name}` hook handles {feature}"),
+            SdkSiteKind::Hook => match site.sdk.hooks.get(name) {
+                Some(method) => format!("the `{name}` hook handles `{method}`"),
+                None => format!("the `{name}` hook handles {feature}"),
+            },
             SdkSiteKind::Field => format!("`{name}` turns on {feature}"),
             SdkSiteKind::Call if name.starts_with("serve") => format!("`{name}` opens the client with {feature} only"),
             SdkSiteKind::Call if name.starts_with("enable_") => format!("`{name}` declares {feature}"),

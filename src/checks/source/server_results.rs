@@ -1,12 +1,10 @@
 //! What a hand-written server must answer: discovery, and `resultType` on every result.
 
-use super::report::about;
+use super::report::{SERVER, about};
 use super::{Report, result_fields};
-use crate::protocol::{Side, meta, method};
+use crate::protocol::{meta, method};
 use crate::rust::{Kind, Node};
 use crate::survey::{Action, Survey, Usage, says};
-
-const SERVER: Option<Side> = Some(Side::Server);
 
 pub fn check<'a>(survey: &Survey<'a>, report: &mut Report<'_, 'a>) {
     let Some(dispatcher) = survey.main_dispatcher() else { return };

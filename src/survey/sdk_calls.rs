@@ -1,0 +1,103 @@
+//! Whether a method call is an SDK's, and on which side.
+
+use super::Handler;
+use super::sdk_sites::Listing;
+use super::{Survey, name_has};
+use crate::protocol::Side;
+use crate::rust::{Def, Kind, Node, Ty};
+
+impl<'a> Survey<'a> {
+    pub(super) fn match_call(&self, call: Node<'a>, listing: &Listing) -> Option<Option<Side>> {
+        let receiver = call.first()?;
+        if receiver.is(Kind::Tuple) || receiver.with_wrappers().text() == "()" {
+            return Some(Some(Side::Client));
+        }
+        match self.program.type_of(receiver) {
+            Some(ty) if ty.def.sdk().is_some() => Some(ty.sdk_side()),
+            Some(ty) if ty.name() == "()" => Some(Some(Side::Client)),
+            Some(Ty { def: Def::Local(owner), .. }) => {
+                let is_own = self.program.associated(owner, call.name()).is_some();
+                if is_own {
+                    None
+                } else {
+                    self.handler_side_of(owner).map(Some).or_else(|| self.match_untyped_call(call, listing))
+                }
+            }
+            Some(_) => None,
+            None => self.match_untyped_call(call, listing),
+        }
+    }
+
+    fn handler_side_of(&self, owner: Node<'a>) -> Option<Side> {
+        let implemented = |handler: &&Handler<'a>| {
+            handler.node.child(Kind::Type).is_some_and(|ty| self.program.resolve(ty) == Some(Def::Local(owner)))
+        };
+        self.handlers.iter().find(implemented).map(|handler| handler.side)
+    }
+
+    /// With no type for the receiver, the arguments and the names around it must tell.
+    fn match_untyped_call(&self, call: Node<'a>, listing: &Listing) -> Option<Option<Side>> {
+        let is_hook = |function: Node<'a>| self.handlers.iter().any(|handler| handler.node.contains(function));
+        let has_namesake = self
+            .program
+            .functions_named(self.krate, call.name())
+            .any(|it| !is_hook(it) && it.parameters().count() == call.arguments().count());
+        let receiver = call.first()?;
+        let on_peer = receiver.chain().take(3).any(|it| name_has(it.short_name(), &["peer"]));
+        if call.name().starts_with("serve") {
+            return self
+                .side_of_service(call)
+                .filter(|_| !has_namesake || self.transport_side(call).is_some())
+                .map(Some);
+        }
+        let from_sdk = |node: Node<'a>| self.program.type_of(node).is_some_and(|ty| ty.def.sdk().is_some());
+        let starts_in_sdk = || {
+            self.program.origin(receiver).chain().last().is_some_and(|start| start.is(Kind::Call) && from_sdk(start))
+        };
+        let is_sdks =
+            on_peer || (!has_namesake && (!listing.is_common || call.arguments().any(from_sdk) || starts_in_sdk()));
+        // Both sides have a peer, so an everyday call on one needs the code around it to show the side.
+        let side =
+            self.sdk_side_around(call).filter(|_| on_peer && listing.is_common && listing.trigger.side.is_some());
+        let has_client = || {
+            self.handlers.iter().any(|it| it.side == Side::Client)
+                || ["RoleClient", "RunningService", "ClientInfo"].iter().any(|it| self.sdk_names(it).next().is_some())
+        };
+        let is_undecided = listing.name == "peer_info" && side.is_none() && has_client();
+        (is_sdks && !is_undecided).then_some(side)
+    }
+
+    /// The side that an untyped `.serve(transport)` starts.
+    fn side_of_service(&self, call: Node<'a>) -> Option<Side> {
+        let imports_service =
+            call.definitions("ServiceExt").next().is_some() || call.file.root()?.globs().next().is_some();
+        let has = |side| self.handlers.iter().any(|handler| handler.side == side);
+        let by_name = || name_has(call.first()?.short_name(), &["client"]).then_some(Side::Client);
+        let only_side = || (has(Side::Client) && !has(Side::Server)).then_some(Side::Client);
+        self.transport_side(call).or_else(|| by_name().or_else(only_side).filter(|_| imports_service))
+    }
+
+    fn transport_side(&self, call: Node<'a>) -> Option<Side> {
+        let transport = call.arguments().next()?;
+        let ty = self.program.type_of(transport);
+        let names = self
+            .program
+            .origin(transport)
+            .subtree()
+            .flat_map(|it| it.name().split("::"))
+            .chain(ty.as_ref().map(Ty::name));
+        let transports = || self.sdks.iter().flat_map(|it| &it.sdk.transports);
+        names
+            .into_iter()
+            .find_map(|name| transports().find(|it| it.names.iter().any(|known| known == name)))
+            .map(|it| it.side)
+    }
+
+    /// The side that the SDK types of the enclosing function or `impl` show.
+    pub fn sdk_side_around(&self, node: Node<'a>) -> Option<Side> {
+        let handler = self.handlers.iter().find(|handler| handler.node.contains(node)).map(|handler| handler.side);
+        let shown = |it: Node<'a>| self.sdks.iter().find_map(|sdk| sdk.sdk.side_shown_by(it.short_name()));
+        let parameters = node.function().into_iter().flat_map(Node::parameters).flat_map(Node::subtree);
+        parameters.filter(|it| it.is(Kind::Type)).find_map(shown).or(handler)
+    }
+}

@@ -1,0 +1,16 @@
+use rmcp::{model::*, service::RequestContext, ErrorData, RoleServer, ServerHandler};
+
+pub struct Shelf(Vec<Tool>);
+
+impl ServerHandler for Shelf {
+    async fn list_tools(
+        &self,
+        _: Option<PaginatedRequestParams>,
+        _: RequestContext<RoleServer>,
+    ) -> Result<ListToolsResult, ErrorData> {
+        Ok(ListToolsResult {
+            tools: self.0.clone(),
+            ..Default::default()
+        })
+    }
+}

@@ -1,0 +1,49 @@
+use rmcp::{model::*, service::RequestContext, ErrorData, RoleServer, ServerHandler};
+
+pub struct Backup;
+
+impl ServerHandler for Backup {
+    fn supported_protocol_versions(&self) -> std::borrow::Cow<'static, [ProtocolVersion]> {
+        vec![ProtocolVersion::V_2026_07_28].into()
+    }
+
+    async fn call_tool(
+        &self,
+        req: CallToolRequestParams,
+        ctx: RequestContext<RoleServer>,
+    ) -> Result<CallToolResponse, ErrorData> {
+        std::process::Command::new("make")
+            .arg("snapshot")
+            .spawn()
+            .map_err(|e| ErrorData::internal_error(e.to_string(), None))?;
+        let Some(answers) = &req.input_responses else {
+            return Ok(InputRequiredResult::from_input_requests(question("Keep it?")).into());
+        };
+        Ok(text(if accepted(answers) { "kept" } else { "dropped" }))
+    }
+}
+
+fn form(message: &str) -> ElicitRequestParams {
+    ElicitRequestParams::FormElicitationParams {
+        meta: None,
+        message: message.to_owned(),
+        requested_schema: ElicitationSchema::new(Default::default()),
+    }
+}
+
+fn question(message: &str) -> InputRequests {
+    InputRequests::from([(
+        "confirm".to_owned(),
+        InputRequest::Elicitation(ElicitRequest::new(form(message))),
+    )])
+}
+
+fn accepted(answers: &InputResponses) -> bool {
+    answers
+        .get("confirm")
+        .is_some_and(|a| a["action"] == "accept")
+}
+
+fn text(body: impl Into<String>) -> CallToolResponse {
+    CallToolResult::success(vec![ContentBlock::text(body.into())]).into()
+}

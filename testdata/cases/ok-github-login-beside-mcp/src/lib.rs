@@ -1,0 +1,6 @@
+pub mod github;
+use rmcp::ServerHandler;
+
+pub struct Service;
+
+impl ServerHandler for Service {}

@@ -1,0 +1,6 @@
+pub mod lsp;
+use rmcp::ServerHandler;
+
+pub struct Service;
+
+impl ServerHandler for Service {}

@@ -1,0 +1,5 @@
+use rmcp::ServerHandler;
+
+pub struct Service;
+
+impl ServerHandler for Service {}

@@ -1,0 +1,8 @@
+const METHOD: &str = "Mcp-Method";
+
+fn decorate(request: RequestBuilder, method: &str, session: Option<&str>) -> RequestBuilder {
+    match session {
+        Some(id) => request.header("Mcp-Session-Id", id), //~ note
+        None => request.header(METHOD, method),
+    }
+}
