@@ -9,6 +9,9 @@ use super::mask;
 use super::place::Spot;
 use crate::protocol::{header, method, revision};
 
+/// In a CORS preflight, the headers that the browser means to send.
+pub const PREFLIGHT_HEADERS: &str = "Access-Control-Request-Headers";
+
 #[derive(Debug)]
 pub struct Http {
     /// In capitals. Like `url`, empty if the request line was not recorded.
@@ -133,6 +136,12 @@ impl Http {
         self.response_json().filter(|_| self.succeeded() && self.url.contains("/.well-known/"))
     }
 
+    /// The address of the server that an OAuth exchange is for.
+    pub(super) fn resource(&self) -> Option<Cow<'_, str>> {
+        let in_metadata = self.metadata().and_then(|metadata| metadata.text("resource"));
+        in_metadata.or_else(|| self.query().get("resource")).or_else(|| self.form().get("resource"))
+    }
+
     /// Stands for the caller's credentials; `None` if they were redacted or not recorded.
     pub fn identity(&self) -> Option<u64> {
         let is_credential = |header: &&Header| {
@@ -159,7 +168,9 @@ impl Http {
 
     pub(super) fn has_mcp_header(&self) -> bool {
         let names = [header::PROTOCOL_VERSION, header::METHOD, header::SESSION_ID];
-        names.iter().any(|name| self.request.get(name).or(self.response.get(name)).is_some())
+        let is_sent = |name| self.request.get(name).or(self.response.get(name)).is_some();
+        let is_announced = |name| self.verb == "OPTIONS" && self.request.listing(PREFLIGHT_HEADERS, name).is_some();
+        names.into_iter().any(|name| is_sent(name) || is_announced(name))
     }
 }
 

@@ -132,3 +132,99 @@ fn only_the_servers_answers_to_the_probe_are_findings() {
     let found: Vec<_> = legacy.findings.iter().map(|own| (own.rule.name.as_str(), own.severity)).collect();
     assert_eq!(found, [("missing-discover", Severity::Error), ("initialize-handshake", Severity::Warning)]);
 }
+
+#[test]
+fn a_ping_from_an_unknown_side_is_not_a_request_that_the_server_must_refuse() {
+    let ping = [
+        json!({ "jsonrpc": "2.0", "id": "p", "method": "ping" }),
+        json!({ "jsonrpc": "2.0", "id": "p", "result": {} }),
+    ];
+    assert_eq!(rules(&lint("a.jsonl", lines(discovery(1).iter().chain(&ping)))), ["ping"]);
+}
+
+#[test]
+fn an_answer_is_reported_when_its_question_was_not_recorded() {
+    let answer = json!({ "name": "scan", "inputResponses": { "where": { "roots": [] } } });
+    let retry = [request(2, "tools/call", answer), result(2, json!({ "content": [] }))];
+    assert_eq!(rules(&lint("a.jsonl", lines(&retry))), ["roots"]);
+
+    let question = json!({ "resultType": "input_required", "inputRequests": { "where": { "method": "roots/list" } } });
+    let first_try = [request(1, "tools/call", json!({ "name": "scan" })), result(1, question)];
+    let whole = lint("a.jsonl", lines(first_try.iter().chain(&retry)));
+    assert!(whole.findings.iter().all(|finding| finding.location.start.line == 2));
+}
+
+#[test]
+fn a_version_that_was_served_before_discovery_must_be_listed_too() {
+    let mut call = [request(1, "tools/call", json!({ "name": "scan" })), result(1, json!({ "content": [] }))];
+    assert_eq!(rules(&lint("a.jsonl", lines(call.iter().chain(&discovery(2))))), [""; 0]);
+    call[0]["params"]["_meta"]["io.modelcontextprotocol/protocolVersion"] = "2030-01-01".into();
+    let outcome = lint("a.jsonl", lines(call.iter().chain(&discovery(2)).chain(&discovery(3))));
+    assert_eq!(rules(&outcome), ["version-negotiation"]);
+    assert_eq!((outcome.findings[0].location.start.line, outcome.findings[0].count), (2, 1));
+}
+
+/// A HAR of one exchange without bodies.
+fn bare_exchange(verb: &str, url: &str, sent: &[(&str, &str)], received: &[(&str, &str)]) -> String {
+    let list = |headers: &[(&str, &str)]| -> Vec<_> {
+        headers.iter().map(|(name, value)| json!({ "name": name, "value": value })).collect()
+    };
+    let request = json!({ "method": verb, "url": url, "headers": list(sent) });
+    let response = json!({ "status": 200, "headers": list(received) });
+    json!({ "log": { "entries": [{ "request": request, "response": response }] } }).to_string()
+}
+
+#[test]
+fn a_preflight_is_judged_by_itself_and_an_echo_shuts_nothing_out() {
+    let asked = "mcp-method,mcp-protocol-version";
+    let cases: [(_, &[&str]); 3] = [
+        (asked, &[]),
+        ("mcp-protocol-version", &["missing-mcp-headers"]),
+        ("authorization, mcp-method, mcp-protocol-version", &["missing-mcp-headers"]),
+    ];
+    for (allowed, expected) in cases {
+        let (sent, received) =
+            ([("Access-Control-Request-Headers", asked)], [("Access-Control-Allow-Headers", allowed)]);
+        let har = bare_exchange("OPTIONS", "https://example.com/rpc", &sent, &received);
+        assert_eq!(rules(&lint("a.har", har)), expected, "{allowed}");
+    }
+}
+
+#[test]
+fn a_login_with_no_messages_is_judged_if_it_is_for_an_mcp_endpoint() {
+    for (path, expected) in [("mcp", &["oauth-pkce"][..]), ("photos", &[])] {
+        let url = format!("https://login.example.com/authorize?response_type=code&resource=https://example.com/{path}");
+        assert_eq!(rules(&lint("a.har", bare_exchange("GET", &url, &[], &[]))), expected, "{path}");
+    }
+}
+
+#[test]
+fn a_login_at_an_issuer_whose_metadata_was_not_recorded_is_not_held_to_an_earlier_one() {
+    let mut har: Value = serde_json::from_str(&recording("oauth-iss-unchecked/good.har")).unwrap();
+    let entries = har["log"]["entries"].as_array_mut().unwrap();
+    entries.iter_mut().for_each(|entry| entry["startedDateTime"] = Value::Null);
+    let is_login = |entry: &Value| entry["request"]["url"].as_str().unwrap().contains("response_type");
+    let login = json!(entries[entries.iter().position(is_login).unwrap()..]).to_string();
+    let elsewhere = login.replace("//auth.example", "//new.example").replace("%2Fauth.example", "%2Fnew.example");
+    entries.extend(serde_json::from_str::<Vec<Value>>(&elsewhere).unwrap());
+    assert_eq!(rules(&lint("a.har", har.to_string())), [""; 0]);
+}
+
+#[test]
+fn a_request_that_names_no_version_is_legacy_if_it_is_served_so() {
+    let [discover, discovered] = discovery(1);
+    let bare = json!({ "jsonrpc": "2.0", "id": 2, "method": "tools/list" });
+    let modern_headers = json!({ "mcp-protocol-version": "2026-07-28", "mcp-method": "server/discover" });
+    let exchange = |headers: &Value, sent: &Value, received: &Value| {
+        json!({
+            "method": "POST", "url": "https://example.com/mcp", "requestHeaders": headers,
+            "requestBody": sent.to_string(), "responseStatus": 200, "responseBody": received.to_string(),
+        })
+    };
+    let judged = |answer: Value| {
+        let bare = exchange(&json!({ "accept": "application/json" }), &bare, &answer);
+        lint("a.json", format!("{:#}", json!([exchange(&modern_headers, &discover, &discovered), bare])))
+    };
+    assert_eq!(rules(&judged(json!({ "jsonrpc": "2.0", "id": 2, "result": { "tools": [] } }))), [""; 0]);
+    assert!(rules(&judged(result(2, json!({ "tools": [] })))).contains(&"missing-request-meta"));
+}

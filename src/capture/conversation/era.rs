@@ -3,6 +3,7 @@
 use std::rc::Rc;
 
 use super::pairing::Pending;
+use crate::capture::http::Recorded;
 use crate::capture::json::Json;
 use crate::capture::message::{Kind, Message};
 use crate::protocol::{Era, Side, header, meta, method, revision};
@@ -36,6 +37,8 @@ impl InForce {
                 (self.era, self.version) = (Some(era), version.clone());
             }
             return (Some(era), version);
+        } else if self.era == Some(Era::Modern) && message.is_served_as_legacy() {
+            return (Some(Era::Legacy), None);
         }
         (self.era, self.version.clone())
     }
@@ -62,6 +65,16 @@ impl InForce {
 }
 
 impl Message {
+    /// A server may take a request with no version header for 2025-03-26, and its result then shows that it did.
+    fn is_served_as_legacy(&self) -> bool {
+        let Some(http) = self.http.as_ref().filter(|http| self.kind == Kind::Request && http.succeeded()) else {
+            return false;
+        };
+        let is_bare = http.request.recorded == Recorded::All && http.request.get(header::METHOD).is_none();
+        let is_legacy_result = |text: &str| text.contains("\"result\"") && !text.contains(meta::RESULT_TYPE);
+        is_bare && http.response_body.as_ref().is_some_and(|body| is_legacy_result(&body.text))
+    }
+
     /// Whether the server sent it in passing, on the HTTP response to this request.
     pub(super) fn travels_on(&self, request: &Message) -> bool {
         self.exchange.is_some()

@@ -191,8 +191,7 @@ impl Router {
             return;
         }
         let origin = origin_of(&http.url);
-        let resource = metadata.and_then(|metadata| metadata.text("resource"));
-        let resource = resource.or_else(|| http.query().get("resource")).or_else(|| http.form().get("resource"));
+        let resource = http.resource();
         let link = match (resource.as_deref().map(without_query), self.issuers.get(origin).copied().or(self.challenged))
         {
             (Some(resource), known) if known.is_none() || self.endpoints.contains_key(resource) => {

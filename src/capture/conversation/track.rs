@@ -4,7 +4,7 @@ use std::collections::{HashMap, HashSet};
 use std::rc::Rc;
 
 use super::{Conversation, Item, Link, Observer, Opening, Silence, Step};
-use crate::capture::http::{Http, Recorded};
+use crate::capture::http::{Http, Recorded, without_query};
 use crate::capture::message::{Id, Kind, Message};
 use crate::capture::place::Spot;
 use crate::protocol::{Era, Side, Transport, header, method};
@@ -45,7 +45,9 @@ impl<'o> Tracker<'o> {
             Item::Message(message) => conversation.accept(message, observer),
             Item::Http { http, has_sent } => conversation.end_exchange(&http, has_sent, observer),
             Item::Authorization(http) => {
-                conversation.is_mcp |= http.has_mcp_header();
+                // A browser sees the login, and none of the client's messages.
+                let is_for_mcp = http.resource().is_some_and(|address| without_query(&address).ends_with("/mcp"));
+                conversation.is_mcp |= is_for_mcp || http.has_mcp_header();
                 conversation.is_protected |=
                     http.metadata().is_some_and(|own| own.get("authorization_servers").is_some());
                 observer.authorization(conversation, &http);

@@ -4,7 +4,7 @@ use super::capabilities::{declared, questions};
 use super::removed::rules_for;
 use super::report::sender;
 use super::{Fault, Need, Report, Server};
-use crate::capture::{Kind, Step};
+use crate::capture::{Kind, Step, digest};
 use crate::protocol::{meta, method};
 
 pub fn check(step: &Step, _: &Server, report: &mut Report) {
@@ -19,6 +19,8 @@ pub fn check(step: &Step, _: &Server, report: &mut Report) {
             report.add(Fault::of(step, name, text, capability.spot()).about(used_by));
         }
     }
+    // An answer is reported only where its question was not recorded.
+    let asked = |name: &str| digest((meta::INPUT_REQUESTS, step.conversation.index, name));
     for question in questions(step) {
         let Some((member, name)) = question.get("method").zip(question.text("method")) else { continue };
         for rule in
@@ -26,6 +28,7 @@ pub fn check(step: &Step, _: &Server, report: &mut Report) {
         {
             let text = format!("the server asks for `{name}` in `inputRequests`");
             report.add(Fault::of(step, &rule.name, text, member.spot()).about(&name));
+            report.establish(asked(&name));
         }
         let context = question.at(&["params", "includeContext"]).filter(|_| name == method::CREATE_MESSAGE);
         if let Some((context, value)) =
@@ -42,6 +45,6 @@ pub fn check(step: &Step, _: &Server, report: &mut Report) {
             _ => continue,
         };
         let text = format!("the client answers `{name}` in `inputResponses`");
-        report.add(Fault::of(step, rule, text, answer.spot()).about(name).needing(Need::ClientOnly));
+        report.add(Fault::of(step, rule, text, answer.spot()).about(name).needing(Need::Unless(asked(name))));
     }
 }

@@ -16,7 +16,7 @@ pub fn check(step: &Step, server: &Server, report: &mut Report) {
     }
     let mut due = step
         .request
-        .filter(|request| !request.in_batch)
+        .filter(|request| request.sender == Some(Side::Client) && !request.in_batch)
         .map(|request| refusals_due(request, server))
         .unwrap_or_default();
     let Some((member, number)) = response.error().and_then(|error| error.get("code")).zip(response.error_code()) else {

@@ -17,8 +17,8 @@ const VERIFIER_LENGTH: RangeInclusive<usize> = 43..=128;
 pub struct Flows {
     /// By the address of each endpoint in their metadata.
     issuers: HashMap<String, Issuer>,
-    /// The issuer that the user was sent to, by a digest of `state`.
-    requests: HashMap<u64, Issuer>,
+    /// The issuer that the user was last sent to, if it is known, by a digest of `state`.
+    requests: HashMap<u64, Option<Issuer>>,
     /// By a digest of the code.
     responses: HashMap<u64, Response>,
     /// The issuer to which each client id was first presented, by a digest of the id.
@@ -93,12 +93,14 @@ impl Flows {
 
     /// Follows a code from the authorization request to the token request, and says if it should not have been redeemed.
     fn follow(&mut self, http: &Http, issuer: Option<&Issuer>) -> Option<(&'static str, Spot)> {
-        if let Some(issuer) = issuer.filter(|_| http.query().get("response_type").is_some()) {
-            self.requests.insert(digest(http.query().get("state")), issuer.clone());
+        if http.query().get("response_type").is_some() {
+            self.requests.insert(digest(http.query().get("state")), issuer.cloned());
         }
         if let Some((form, spot)) = http.authorization_response() {
-            let (iss, expected) =
-                (form.get("iss").map(Cow::into_owned), self.requests.get(&digest(form.get("state"))).cloned());
+            let (iss, expected) = (
+                form.get("iss").map(Cow::into_owned),
+                self.requests.get(&digest(form.get("state"))).cloned().flatten(),
+            );
             let spot = spot.shown_as(if iss.is_some() { "?code=…&iss=…" } else { "?code=…" });
             self.responses.insert(digest(form.get("code")), Response { iss, expected, spot });
         }

@@ -1,18 +1,22 @@
 //! What a server has said about itself so far.
 
 use std::collections::HashMap;
+use std::rc::Rc;
 
 use super::annotations::{self, Mirrored};
-use crate::capture::{Json, Node, Step};
+use crate::capture::{Json, Node, Spot, Step};
 use crate::protocol::{meta, method};
 
 /// Bounds the memory that an endless tool list could take.
 const MAX_TOOLS: usize = 10_000;
+const MAX_EARLY_VERSIONS: usize = 8;
 
 #[derive(Default)]
 pub struct Server {
     /// Its latest discovery result.
     discovery: Option<Node>,
+    /// The first result for each version that it served before its first discovery result.
+    pub served_early: Vec<(Rc<str>, Spot)>,
     /// It gave a modern result to a modern request.
     pub speaks_modern: bool,
     pub lacks_discovery: bool,
@@ -29,6 +33,15 @@ impl Server {
         self.speaks_modern = self.speaks_modern
             || step.message.result_type().is_some()
             || result.get(meta::SUPPORTED_VERSIONS).is_some();
+        if self.discovery.is_some() {
+            self.served_early.clear();
+        } else if let Some(version) = step.request.and_then(|request| request.version.as_ref())
+            && step.method != method::DISCOVER
+            && self.served_early.len() < MAX_EARLY_VERSIONS
+            && self.served_early.iter().all(|(known, _)| known != version)
+        {
+            self.served_early.push((version.clone(), step.message.spot()));
+        }
         match step.method {
             method::DISCOVER => self.discovery = Some(result.keep()),
             method::TOOLS_LIST if step.conversation.is_http => {

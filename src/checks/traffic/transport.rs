@@ -1,13 +1,12 @@
 //! What shows in HTTP alone: sessions, streams, resumption, HTTP+SSE and CORS.
 
 use super::{Fault, Need, Report};
-use crate::capture::{Conversation, Http};
+use crate::capture::{Conversation, Http, PREFLIGHT_HEADERS};
 use crate::diagnostic::rule;
 use crate::protocol::{Era, Side, Transport, header, revision};
 
 const ALLOW_HEADERS: &str = "Access-Control-Allow-Headers";
 const EXPOSE_HEADERS: &str = "Access-Control-Expose-Headers";
-const REQUEST_HEADERS: &str = "Access-Control-Request-Headers";
 
 pub fn check(conversation: &Conversation, http: &Http, era: Option<Era>, report: &mut Report) {
     let fault = |rule: &'static str, text: String, spot| Fault::new(conversation, rule, text, spot).in_era(era);
@@ -67,13 +66,14 @@ fn allow_list(conversation: &Conversation, http: &Http, report: &mut Report) {
     let Some(allowed) = http.response.get(ALLOW_HEADERS).filter(|_| http.verb == "OPTIONS") else { return };
     let is_allowed =
         |name| http.response.listing(ALLOW_HEADERS, name).or(http.response.listing(ALLOW_HEADERS, "*")).is_some();
-    let asked = http.request.value(REQUEST_HEADERS).unwrap_or_default();
-    let is_asked = |name| http.request.listing(REQUEST_HEADERS, name).is_some();
+    let asked = http.request.value(PREFLIGHT_HEADERS).unwrap_or_default();
+    let is_asked = |name: &str| http.request.listing(PREFLIGHT_HEADERS, name).is_some();
     let is_param = |name: &&str| name.to_ascii_lowercase().starts_with(&header::PARAM_PREFIX.to_ascii_lowercase());
+    // A server that echoes what it is asked for would allow the others too.
+    let is_fixed_list = !allowed.value.split(',').all(|name| is_asked(name.trim()));
+    let is_due = |name| asked.is_empty() || is_asked(name) || (is_fixed_list && is_asked(header::METHOD));
     let standard = [header::PROTOCOL_VERSION, header::METHOD, header::NAME].into_iter();
-    let mut missing: Vec<_> = standard
-        .filter(|name| !is_allowed(name) && (asked.is_empty() || is_asked(name) || is_asked(header::METHOD)))
-        .collect();
+    let mut missing: Vec<_> = standard.filter(|name| !is_allowed(name) && is_due(name)).collect();
     if asked.split(',').map(str::trim).filter(is_param).any(|name| !is_allowed(name)) {
         missing.push("Mcp-Param-*");
     }

@@ -48,10 +48,14 @@ pub fn unlisted(step: &Step, server: &Server, report: &mut Report) {
     // A client may learn from the discovery result itself that its version is not among those served.
     let is_judged = step.message.result().is_some() && (step.method != method::DISCOVER || step.conversation.is_probe);
     let version = step.request.filter(|_| is_judged).and_then(|request| request.meta(meta::PROTOCOL_VERSION)?.as_str());
-    if let Some((version, list)) = version.as_deref().and_then(|version| Some((version, server.list_without(version)?)))
-    {
+    let now = version.as_deref().map(|version| (version, None));
+    let early =
+        server.served_early.iter().filter(|_| step.method == method::DISCOVER && step.message.result().is_some());
+    for (version, earlier) in now.into_iter().chain(early.map(|(version, spot)| (&**version, Some(spot)))) {
+        let Some(list) = server.list_without(version) else { continue };
         let text = format!("the server gives a result for {}, which its discovery does not list", mask::label(version));
-        report.add(Fault::of(step, RULE, text, step.message.spot()).because(list.spot(), "the versions that it lists"));
+        let spot = earlier.cloned().unwrap_or_else(|| step.message.spot());
+        report.add(Fault::of(step, RULE, text, spot).because(list.spot(), "the versions that it lists"));
     }
 }
 
