@@ -1,6 +1,6 @@
 //! `mcp-lint baseline`.
 
-use std::io::{self, Write};
+use std::io;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
@@ -9,6 +9,7 @@ use super::emit::{say, write_to};
 use super::selection::Selection;
 use crate::lint;
 use crate::output::text;
+use crate::rewrite::engine::temporary;
 
 #[derive(Debug, clap::Args)]
 #[command(mut_arg("baseline", |arg| arg.help("The file to write [default: mcp-lint-baseline.json at the root]")))]
@@ -57,10 +58,5 @@ fn replace(file: &Path, contents: &str) -> io::Result<()> {
         return Err(io::Error::other("not a regular file"));
     }
     let folder = file.parent().unwrap_or(&file);
-    // Not tempfile's own constructor, which would make the file private to its owner.
-    let mut temporary = tempfile::Builder::new().make_in(folder, |path| std::fs::File::create_new(path))?;
-    temporary.write_all(contents.as_bytes())?;
-    existing.map_or(Ok(()), |existing| temporary.as_file().set_permissions(existing.permissions()))?;
-    temporary.persist(&file)?;
-    Ok(())
+    Ok(temporary(folder, contents, existing.as_ref())?.persist(&file)?)
 }

@@ -14,6 +14,7 @@ use std::sync::Arc;
 
 pub use draft::Draft;
 pub use write::Written;
+pub use write::temporary;
 
 use crate::diagnostic::{FileChange, Finding, Fix, Safety};
 

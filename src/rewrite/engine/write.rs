@@ -89,7 +89,7 @@ fn holds(path: &Path, content: &str) -> bool {
 }
 
 /// With the owner and permissions of `model`, or else those of any new file.
-fn temporary(folder: &Path, content: &str, model: Option<&fs::Metadata>) -> io::Result<TempPath> {
+pub fn temporary(folder: &Path, content: &str, model: Option<&fs::Metadata>) -> io::Result<TempPath> {
     let mut file = tempfile::Builder::new().prefix(".mcp-lint-").make_in(folder, |path| fs::File::create_new(path))?;
     if let Some(model) = model {
         #[cfg(unix)]
