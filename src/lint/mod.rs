@@ -81,9 +81,13 @@ pub fn run(paths: &[PathBuf], request: &Request) -> Result<Outcome, Problem> {
 impl Batch {
     fn check(&self) -> Outcome {
         let mut outcome = Outcome::default();
-        sources::check(&self.sources, &self.settings, &mut outcome);
+        let mut suppressions = Suppressions::default();
+        // The search for comments fills the time in which the analysis finds its crates on one thread.
+        rayon::in_place_scope(|scope| {
+            scope.spawn(|_| suppressions = Suppressions::read(&self.sources, &self.settings));
+            sources::check(&self.sources, &self.settings, &mut outcome);
+        });
         captures::check(&self.captures, self.stdin, &self.settings, &mut outcome);
-        let suppressions = Suppressions::read(&self.sources, &self.settings);
         let unused = suppressions.unused(&outcome, &self.settings);
         outcome.findings.extend(unused);
         outcome.sort();

@@ -23,6 +23,7 @@ mod tests;
 
 const UNUSED: &str = "unused-suppression";
 
+#[derive(Default)]
 pub struct Suppressions(Vec<CommentedFile>);
 
 struct CommentedFile {
@@ -62,9 +63,10 @@ impl<'a> Starts<'a> {
 impl Suppressions {
     /// A file that cannot be read or parsed has none; the source analysis reports it.
     pub fn read(files: &[InputFile], settings: &Settings) -> Self {
+        let marker = memchr::memmem::Finder::new(directive::MARKER);
         let marked = |input: &InputFile| {
             let source = settings.root.read(&input.path).ok()?;
-            source.text.contains(directive::MARKER).then(|| (input.clone(), source))
+            marker.find(source.text.as_bytes()).map(|_| (input.clone(), source))
         };
         let (manifests, rust_files): (Vec<_>, Vec<_>) =
             files.par_iter().filter_map(marked).partition(|(input, _)| input.kind == FileKind::Manifest);
