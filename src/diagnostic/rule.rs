@@ -31,8 +31,8 @@ pub struct Rule {
     pub inputs: Vec<Input>,
     /// Deprecations only.
     pub earliest_removal: Option<String>,
-    /// A link to the section of the specification.
-    pub spec: String,
+    /// A link to the section of the specification. A rule about the linter itself has none.
+    pub spec: Option<String>,
     /// One line on what the rule finds.
     pub summary: String,
     /// The work as an imperative phrase. It heads a step of the report's plan.

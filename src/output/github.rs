@@ -23,7 +23,7 @@ fn write_finding(finding: &Finding, out: &mut dyn Write) -> io::Result<()> {
         write!(out, ",col={},endColumn={}", start.column, end.column)?;
     }
     // The log shows only the message, so it repeats the place.
-    let message = format!("{}: {}\n{}", text::place(&finding.location), text::explanation(finding), finding.rule.spec);
+    let message = format!("{}: {}", text::place(&finding.location), text::explanation_with_link(finding));
     writeln!(out, ",title=mcp-lint ({})::{}", finding.rule.name, data(&message))
 }
 

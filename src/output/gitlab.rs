@@ -17,7 +17,7 @@ fn issue(finding: &Finding) -> Value {
     json!({
         "check_name": finding.rule.name,
         "description": format!("{}: {}", finding.rule.name, text::headline(finding)),
-        "content": { "body": format!("{}\n{}", text::explanation(finding), finding.rule.spec) },
+        "content": { "body": text::explanation_with_link(finding) },
         "severity": match finding.severity {
             Severity::Error => "major",
             Severity::Warning => "minor",

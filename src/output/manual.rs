@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::io::{self, Write};
 
+use super::text;
 use crate::diagnostic::rule::{self, Group, Input, Rule};
 
 const TEXT_WIDTH: usize = 100;
@@ -51,7 +52,7 @@ pub fn explain(rule: &Rule, out: &mut dyn Write) -> io::Result<()> {
     for (label, code) in examples(rule) {
         writeln!(out, "{label}:\n\n{}", textwrap::indent(code, "    "))?;
     }
-    writeln!(out, "Specification: {}", rule.spec)
+    rule.spec.iter().try_for_each(|link| writeln!(out, "Specification: {link}"))
 }
 
 /// The whole reference, in Markdown.
@@ -68,7 +69,8 @@ pub fn reference(out: &mut dyn Write) -> io::Result<()> {
 }
 
 fn reference_entry(rule: &Rule, out: &mut dyn Write) -> io::Result<()> {
-    writeln!(out, "\n### {}\n\n{}. {} [Specification]({})\n", rule.name, rule.summary, facts(rule), rule.spec)?;
+    let opening = text::join(" ", [text::sentence(&rule.summary), facts(rule), text::markdown_link(rule)]);
+    writeln!(out, "\n### {}\n\n{opening}\n", rule.name)?;
     writeln!(out, "**What happens.** {}\n\n**What to do.** {}\n\n{}", rule.effect, rule.help, rule.manual.trim())?;
     let language = if rule.inputs.contains(&Input::Source) { "rust" } else { "json" };
     for (label, code) in examples(rule) {

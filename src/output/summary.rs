@@ -2,7 +2,7 @@
 
 use std::io::{self, Write};
 
-use super::text::{self, count, visible};
+use super::text::{self, count, series, visible};
 use super::{Look, View};
 use crate::diagnostic::{CaptureSummary, CrateVerdict, Outcome, Safety, Severity, SideVerdict, SuppressedBy};
 use crate::protocol::{Era, Side};
@@ -45,7 +45,7 @@ fn headline(view: &View) -> String {
     let tally = |shown: bool| {
         let levels = LEVELS.into_iter().filter(|&level| (level >= view.min_severity) == shown);
         let counts = levels.map(|level| (view.count(level), level)).filter(|&(number, _)| number > 0);
-        list(counts.map(|(number, level)| count(number, level.label())).collect())
+        series(counts.map(|(number, level)| count(number, level.label())))
     };
     let incomplete = outcome.problems.chunk_by(|a, b| a.path == b.path).count();
     let found = match tally(true) {
@@ -82,18 +82,12 @@ fn left_out(outcome: &Outcome) -> Option<String> {
         (outcome.excluded_files, "file", "excluded by configuration"),
     ];
     let parts = parts.into_iter().filter(|&(number, ..)| number > 0);
-    list(parts.map(|(number, noun, why)| format!("{} {why}", count(number, noun))).collect()).map(|list| list + ".")
+    series(parts.map(|(number, noun, why)| format!("{} {why}", count(number, noun)))).map(|list| list + ".")
 }
 
 fn stale(outcome: &Outcome) -> Option<String> {
     let gone = count(outcome.stale_baseline, "accepted finding");
     (outcome.stale_baseline > 0).then(|| format!("{gone} no longer found; `mcp-lint baseline` updates the baseline."))
-}
-
-/// "a, b and c".
-fn list(mut parts: Vec<String>) -> Option<String> {
-    let last = parts.pop()?;
-    Some(text::join(" and ", [parts.join(", "), last]))
 }
 
 fn write_verdict(verdict: &CrateVerdict, look: Look, out: &mut dyn Write) -> io::Result<()> {
@@ -115,7 +109,7 @@ fn write_side(side: Side, verdict: &SideVerdict, look: Look, out: &mut dyn Write
         Some(era) => look.good(format!("{} {}", era.label(), side.label())),
         None => look.level(Severity::Warning, format!("{} of unknown era", side.label())),
     };
-    let transports = list(verdict.transports.iter().map(|transport| transport.label().to_owned()).collect());
+    let transports = series(verdict.transports.iter().map(|transport| transport.label().to_owned()));
     let over = transports.map(|transports| format!(" over {transports}")).unwrap_or_default();
     // Not wrapped, so that scripts and people can search for the verdict's words.
     writeln!(out, "  {what}{over}: {}", visible(&verdict.explanation))

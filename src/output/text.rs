@@ -36,6 +36,13 @@ pub fn count(number: usize, noun: &str) -> String {
     format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
 }
 
+/// "a, b and c".
+pub fn series(parts: impl IntoIterator<Item = String>) -> Option<String> {
+    let mut parts = Vec::from_iter(parts);
+    let last = parts.pop()?;
+    Some(join(" and ", [parts.join(", "), last]))
+}
+
 /// `path:line:column`.
 pub fn place(location: &Location) -> String {
     format!("{}:{}:{}", visible(&location.path), location.start.line, location.start.column)
@@ -63,6 +70,16 @@ pub fn removal(rule: &Rule) -> Option<String> {
 pub fn explanation(finding: &Finding) -> String {
     let (effect, help) = (visible_lines(finding.effect()), visible_lines(finding.help()));
     join("\n", [&sentence(&headline(finding)), &effect, &help, &removal(finding.rule).unwrap_or_default()])
+}
+
+/// The [`explanation`], and the link to the specification on a line of its own.
+pub fn explanation_with_link(finding: &Finding) -> String {
+    join("\n", [explanation(finding)].iter().chain(&finding.rule.spec))
+}
+
+/// The link to the specification in Markdown; empty if the rule has none.
+pub fn markdown_link(rule: &Rule) -> String {
+    rule.spec.as_ref().map(|link| format!("[Specification]({link})")).unwrap_or_default()
 }
 
 /// The text with a full stop.

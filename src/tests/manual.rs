@@ -27,8 +27,8 @@ fn every_rule_file_is_complete() {
         }
         assert!(!rule.inputs.is_empty(), "{file}: `inputs` is empty");
         assert_eq!(rule.earliest_removal.is_some(), rule.group == Group::Deprecated, "{file}: `earliest_removal`");
-        let cites = rule.spec.starts_with("https://modelcontextprotocol.io/specification/");
-        assert!(cites || rule.group == Group::Upkeep, "{file}: `spec` must link to the specification");
+        let cites = rule.spec.as_ref().map(|link| link.starts_with("https://modelcontextprotocol.io/specification/"));
+        assert_eq!(cites, (rule.group != Group::Upkeep).then_some(true), "{file}: `spec`");
     }
 }
 

@@ -51,7 +51,7 @@ impl<'a> Printer<'a> {
         if let Some(date) = &rule.earliest_removal {
             self.field("removal", &format!("{date}, at the earliest"))?;
         }
-        self.field("spec", &rule.spec)?;
+        rule.spec.iter().try_for_each(|link| self.field("spec", link))?;
         match &finding.remedy {
             Some(Remedy::Fix(fix)) => self.fix(fix, finding)?,
             Some(Remedy::Declined { reason, blocker }) => self.declined(reason, blocker.as_ref())?,

@@ -9,6 +9,7 @@ use crate::protocol::{Era, Side};
 
 pub const OUTDATED_SDK: &str = "outdated-sdk";
 pub const HANDSHAKE: &str = "initialize-handshake";
+const MISSING_DISCOVER: &str = "missing-discover";
 /// Removed features that a server need not replace: modern clients just never ask for them.
 const HARMLESS_TO_SERVE: [&str; 5] =
     ["ping", "logging-set-level", "roots-list-changed", "sse-resumability", "jsonrpc-batch"];
@@ -37,6 +38,7 @@ pub enum Cause {
 pub struct Causes<'a> {
     legacy_sides: BTreeSet<(&'a str, Side)>,
     on_outdated_sdk: BTreeSet<&'a str>,
+    with_legacy_server: BTreeSet<(&'a str, usize)>,
     all_dual: bool,
 }
 
@@ -48,11 +50,18 @@ impl<'a> Causes<'a> {
         Self {
             legacy_sides: legacy.map(|speaker| (speaker.name, speaker.side)).collect(),
             on_outdated_sdk: outdated.map(wording::owner).collect(),
+            with_legacy_server: with_legacy_server(outcome),
             all_dual: !sides.is_empty() && sides.iter().all(|speaker| speaker.verdict.era == Some(Era::Dual)),
         }
     }
 
     pub fn of(&self, finding: &Finding) -> (Stage, Cause) {
+        if let Origin::Capture { conversation, .. } = finding.origin
+            && (finding.rule.name == MISSING_DISCOVER || is_legacy_traffic(finding))
+            && self.with_legacy_server.contains(&(&finding.location.path, conversation))
+        {
+            return (Stage::Breaks, Cause::NoModernPath(Side::Server));
+        }
         let stage = Stage::of(finding);
         let cause = match stage {
             Stage::Stays if finding.fallback => Cause::Fallback,
@@ -154,6 +163,27 @@ impl Stage {
             Self::Stays => "legal as it is",
         }
     }
+}
+
+/// The conversations, by capture and index, whose server the probe found legacy or whose client had to fall back.
+pub fn with_legacy_server(outcome: &Outcome) -> BTreeSet<(&str, usize)> {
+    let refusals = outcome.findings.iter().filter_map(|finding| match finding.origin {
+        Origin::Capture { conversation, .. } if finding.rule.name == MISSING_DISCOVER => {
+            Some((finding.location.path.as_str(), conversation))
+        }
+        _ => None,
+    });
+    let refusals: BTreeSet<_> = refusals.collect();
+    let mut found = BTreeSet::new();
+    for capture in &outcome.captures {
+        for (index, conversation) in capture.conversations.iter().enumerate() {
+            let key = (capture.path.as_str(), index);
+            let fell_back = conversation.era == Some(Era::Dual) && refusals.contains(&key);
+            let is_legacy = capture.server.as_ref().map_or(fell_back, |probed| probed.era == Some(Era::Legacy));
+            found.extend(is_legacy.then_some(key));
+        }
+    }
+    found
 }
 
 pub fn is_source(finding: &Finding) -> bool {

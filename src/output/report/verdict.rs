@@ -2,11 +2,11 @@
 
 use std::collections::{BTreeSet, HashMap};
 
-use super::cause::{OUTDATED_SDK, Stage};
+use super::cause::{OUTDATED_SDK, Stage, with_legacy_server};
 use super::plan::{Effort, Plan, Step};
 use super::wording;
 use crate::diagnostic::{Finding, Origin, Outcome, SdkVersion, SideVerdict, SuppressedBy};
-use crate::output::text::count;
+use crate::output::text::{count, series};
 use crate::protocol::revision::MODERN;
 use crate::protocol::{Era, Side, Transport};
 
@@ -112,7 +112,14 @@ fn judge(outcome: &Outcome, errors: usize) -> (Status, String, String) {
         let state = format!("Yes, for peers that have dropped the old protocol.{shut_out}");
         return (Status::Fails, format!("Not ready for MCP {MODERN}"), state);
     }
-    let (status, headline, state) = if errors > 0 {
+    let refusing = wording::names(with_legacy_server(outcome).into_iter().map(|(path, _)| path));
+    let (status, headline, state) = if !refusing.is_empty() {
+        let state = format!(
+            "Yes, for peers that have dropped the old protocol. In {refusing} a server does not answer \
+             `server/discover`, and its client has to fall back to the handshake."
+        );
+        (Status::Fails, format!("Not ready for MCP {MODERN}"), state)
+    } else if errors > 0 {
         let state = format!("In part. {} will make some requests fail.", count(errors, "error"));
         (Status::Fails, format!("Some things fail on MCP {MODERN}"), state)
     } else if let Some(doubt) = doubt(outcome) {
@@ -175,9 +182,7 @@ fn work(plan: &Plan) -> Option<String> {
     if !deprecations.is_empty() {
         later.push(format!("{} to replace", count(deprecations.len(), "deprecated feature")));
     }
-    if !later.is_empty() {
-        sentences.push(format!("{}{}.", if urgent.is_empty() { "" } else { "Then " }, wording::series(&later)));
-    }
+    sentences.extend(series(later).map(|later| format!("{}{later}.", if urgent.is_empty() { "" } else { "Then " })));
     (!sentences.is_empty()).then(|| sentences.join(" "))
 }
 
@@ -198,7 +203,7 @@ fn efforts(steps: &[Step]) -> String {
         all if all == steps.len() => Some(format!("each {kind}")),
         some => Some(format!("{some} {kind}")),
     };
-    wording::series(&tally.into_iter().filter_map(phrase).collect::<Vec<_>>())
+    series(tally.into_iter().filter_map(phrase)).unwrap_or_default()
 }
 
 fn first_step(plan: &Plan) -> Option<String> {
@@ -206,6 +211,7 @@ fn first_step(plan: &Plan) -> Option<String> {
     Some(match (step.command(), step.effort) {
         (Some(command), Effort::Automatic) => format!("{}: run `{command}`.", step.title),
         (Some(command), _) => format!("{}. `{command}` does part of it.", step.title),
+        (None, _) if step.help.starts_with(step.title) => step.help.to_owned(),
         (None, _) => format!("{}. {}", step.title, step.help),
     })
 }
@@ -224,7 +230,7 @@ fn omissions(outcome: &Outcome) -> Option<String> {
     if outcome.excluded_files > 0 {
         parts.push(format!("{} excluded by configuration", count(outcome.excluded_files, "file")));
     }
-    (!parts.is_empty()).then(|| format!("The plan does not cover {}.", wording::series(&parts)))
+    series(parts).map(|parts| format!("The plan does not cover {parts}."))
 }
 
 impl<'a> Row<'a> {

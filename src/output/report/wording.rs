@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use crate::diagnostic::{CaptureSummary, Finding, Location, Origin, Outcome, Severity, Suppressed, SuppressedBy};
-use crate::output::text::{self, count};
+use crate::output::text::{self, count, series};
 use crate::protocol::{Era, Transport};
 
 const NAMES_SHOWN: usize = 3;
@@ -15,16 +15,7 @@ pub fn names<'a>(names: impl IntoIterator<Item = &'a str>) -> String {
     if names.len() > NAMES_SHOWN {
         parts.push(format!("{} more", names.len() - NAMES_SHOWN));
     }
-    series(&parts)
-}
-
-/// "a, b and c".
-pub fn series(parts: &[String]) -> String {
-    match parts {
-        [] => String::new(),
-        [only] => only.clone(),
-        [rest @ .., last] => format!("{} and {last}", rest.join(", ")),
-    }
+    series(parts).unwrap_or_default()
 }
 
 /// `path:line`.
@@ -109,6 +100,5 @@ pub fn spans(text: &str) -> impl Iterator<Item = (&str, bool)> {
 
 fn counts<'a>(numbers: impl IntoIterator<Item = (usize, &'a str)>) -> Option<String> {
     let present = numbers.into_iter().filter(|&(number, _)| number > 0);
-    let parts: Vec<_> = present.map(|(number, noun)| count(number, noun)).collect();
-    (!parts.is_empty()).then(|| series(&parts))
+    series(present.map(|(number, noun)| count(number, noun)))
 }

@@ -19,19 +19,22 @@ pub fn rule(rule: &Rule) -> Value {
     let language = if rule.inputs.contains(&Input::Source) { "rust" } else { "json" };
     let example = |title, code: &str| format!("**{title}**\n\n```{language}\n{}\n```", code.trim());
     let (before, after) = (example("Before", &rule.before), example("After", &rule.after));
-    let link = format!("[Specification]({})", rule.spec);
-    json!({
+    let link = text::markdown_link(rule);
+    let mut object = json!({
         "id": rule.name,
         "shortDescription": { "text": rule.summary },
         "fullDescription": { "text": text::clip(&description, MAX_DESCRIPTION_CHARS) },
         "help": {
-            "text": text::join("\n", [&rule.help, &rule.spec]),
+            "text": text::join("\n", [&rule.help].into_iter().chain(&rule.spec)),
             "markdown": text::join("\n\n", [&rule.help, &rule.manual, &before, &after, &link]),
         },
-        "helpUri": rule.spec,
         "defaultConfiguration": { "level": rule.level },
         "properties": { "tags": ["mcp", rule.group], "precision": "high" },
-    })
+    });
+    if let Some(link) = &rule.spec {
+        object["helpUri"] = link.as_str().into();
+    }
+    object
 }
 
 pub fn result(finding: &Finding, rule_index: usize, fix: Option<&Fix>) -> Value {

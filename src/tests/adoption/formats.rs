@@ -10,8 +10,14 @@ fn output(project: &Scratch, format: &str) -> String {
 fn a_human_finding_says_everything_and_the_verdict_comes_last() {
     let project = server();
     let (human, rule) = (output(&project, "human"), mcp_lint::diagnostic::rule::named("logging"));
-    for part in ["warning[logging]: ", "╭─[src/lib.rs:14:", "effect: ", "help: ", "removal: 2027-07-28", &rule.spec]
-    {
+    for part in [
+        "warning[logging]: ",
+        "╭─[src/lib.rs:14:",
+        "effect: ",
+        "help: ",
+        "removal: 2027-07-28",
+        rule.spec.as_ref().unwrap(),
+    ] {
         assert!(human.contains(part), "no {part} in {human}");
     }
     assert!(human.lines().last().unwrap().contains("modern clients cannot connect"), "{human}");

@@ -64,3 +64,22 @@ fn a_probed_server_is_judged_like_a_crate() {
     assert_eq!(probed(Era::Legacy), (Fails, [Works, Works, Fails]));
     assert_eq!(probed(Era::Dual), (Works, [Works, Works, Works]));
 }
+
+#[test]
+fn a_server_that_traffic_shows_to_be_legacy_has_one_step() {
+    let findings = || {
+        vec![
+            on_wire(0, Side::Server, "missing-discover", Severity::Error),
+            on_wire(0, Side::Server, "initialize-handshake", Severity::Warning),
+        ]
+    };
+    for probed in [None, server("", Some(Era::Legacy)).server] {
+        let mut captures = capture(&[("c", "s", Era::Dual)]);
+        captures[0].server = probed;
+        let outcome = Outcome { captures, findings: findings(), ..Outcome::default() };
+        let report = Report::new(&outcome);
+        assert!(report.verdict.headline.starts_with("Not ready"), "{}", report.verdict.headline);
+        let titles: Vec<_> = report.plan.steps.iter().map(|step| step.title).collect();
+        assert_eq!(titles, ["Serve the modern protocol beside the legacy one"]);
+    }
+}
