@@ -43,16 +43,16 @@ enum Command {
     Baseline(baseline::Args),
     /// Write a migration report, as an HTML page or as Markdown
     Report(report::Args),
+    /// Stand in for a stdio server, and write its conversation to a capture
+    Record(record::Args),
+    /// Talk to a running server, say which eras it speaks, and check its answers
+    Probe(probe::Args),
     /// List the rules
     Rules(rules::Args),
     /// Say what a rule finds, why it matters and how to migrate
     Explain(explain::Args),
     /// Print a completion script for a shell
     Completions(completions::Args),
-    /// Stand in for a stdio server, and write its conversation to a capture
-    Record(record::Args),
-    /// Talk to a running server, say which eras it speaks, and check its answers
-    Probe(probe::Args),
 }
 
 pub fn main() -> ExitCode {

@@ -24,6 +24,7 @@ const MAX_TIMEOUT_SECONDS: f64 = 3600.0;
 
 #[derive(Debug, clap::Args)]
 #[command(override_usage = "mcp-lint probe [OPTIONS] <URL>\n       mcp-lint probe [OPTIONS] -- <SERVER>...")]
+#[command(mut_arg("include_tests", |arg| arg.hide(true)))]
 pub struct Args {
     // A list, since clap would print a surplus word, which may be part of an unquoted header.
     /// The address of a Streamable HTTP server

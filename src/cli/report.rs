@@ -16,7 +16,7 @@ const DEFAULT_PAGE: &str = "mcp-lint-report.html";
 
 #[derive(Debug, clap::Args)]
 pub struct Args {
-    /// [default: markdown if FILE ends in .md, else html]
+    /// The kind of report [default: markdown if FILE ends in .md, else html]
     #[arg(long)]
     format: Option<Format>,
     /// Write the report to this file, not to standard output

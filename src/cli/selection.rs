@@ -21,14 +21,14 @@ pub struct Selection {
 /// [`Selection`] without the paths, for a command that makes its own input.
 #[derive(Clone, Debug, clap::Args)]
 pub struct LintOptions {
-    /// Report only these rules
+    /// Report only these rules; repeat it, or separate names with commas
     #[arg(long, value_name = "RULE", value_delimiter = ',', value_parser = parse_rule, help_heading = HEADING)]
     select: Vec<&'static Rule>,
     /// Do not report these rules
     #[arg(long, value_name = "RULE", value_delimiter = ',', value_parser = parse_rule, help_heading = HEADING)]
     ignore: Vec<&'static Rule>,
     /// Which eras you mean to serve [default: dual]
-    #[arg(long, help_heading = HEADING)]
+    #[arg(long, value_name = "ERAS", help_heading = HEADING)]
     compat: Option<Compat>,
     /// Also check test code
     #[arg(long, help_heading = HEADING)]
