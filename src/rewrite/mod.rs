@@ -12,6 +12,7 @@ pub mod module;
 pub mod patch;
 mod rmcp;
 mod sketch;
+mod template;
 mod tool_order;
 mod version_constant;
 

@@ -1,5 +1,7 @@
 //! Hoists the copies of a revision's date into one constant. The date itself never changes.
 
+use std::collections::{HashMap, HashSet};
+
 use quote::{format_ident, quote};
 
 use super::module::{modules_around, path_to};
@@ -12,28 +14,58 @@ use crate::survey::Survey;
 
 const RULE: &str = "hardcoded-protocol-version";
 
-pub fn attach(survey: &Survey<'_>, findings: &mut [Finding]) {
+pub fn attach<'a>(survey: &Survey<'a>, findings: &mut [Finding]) {
     let program = survey.program;
     let in_code =
         |node: Node<'_>| node.is(Kind::Str) && node.function().is_some() && node.enclosing(Kind::Const).is_none();
     let reported =
         findings.iter().filter(|it| it.rule.name == RULE).filter_map(|it| node_at(program, survey.krate, &it.location));
-    let copies: Vec<Node<'_>> = reported.filter(|node| in_code(*node) && is_replaceable(*node)).collect();
-    offer_each(survey, RULE, findings, |_, date| in_code(date).then(|| fix(survey, date, &copies)));
+    let copies = reported.filter(|node| in_code(*node) && is_replaceable(*node));
+    let mut seen = HashSet::new();
+    // Copies of one date in one module share their constant, so the first stands for the rest.
+    let copies: Vec<Node<'_>> = copies.filter(|copy| seen.insert(group(*copy))).collect();
+    let mut defined = HashMap::new();
+    let mut constant_for = |date: Node<'a>| {
+        existing(survey, date).map(Ok).unwrap_or_else(|| {
+            let target = (modules_around(program, date).pop(), date.name());
+            defined.entry(target).or_insert_with(|| define(program, date, &copies)).clone()
+        })
+    };
+    let constants: HashMap<_, _> = copies.iter().map(|copy| (group(*copy), constant_for(*copy))).collect();
+    offer_each(survey, RULE, findings, |_, date| {
+        let reason = "a constant cannot stand inside a longer string, or in this macro";
+        let constant = constants.get(&group(date)).filter(|_| is_replaceable(date)).cloned();
+        let constant = constant.unwrap_or_else(|| Err(Decline::at(date, reason)));
+        in_code(date).then(|| constant.map(|constant| fix(program, date, &constant)))
+    });
 }
 
-fn fix<'a>(survey: &Survey<'a>, date: Node<'a>, copies: &[Node<'a>]) -> Result<Remedy, Decline> {
-    let program = survey.program;
-    if !is_replaceable(date) {
-        return Err(Decline::at(date, "a constant cannot stand inside a longer string, or in this macro"));
-    }
+#[derive(Clone)]
+struct Constant<'a> {
+    host: Node<'a>,
+    name: String,
+    /// The item that it goes beside, if it is new.
+    neighbour: Option<Node<'a>>,
+}
+
+fn group(date: Node<'_>) -> (Option<Node<'_>>, &str) {
+    (date.ancestors().find(|it| it.is_module()), date.name())
+}
+
+fn fix<'a>(program: &'a Program, date: Node<'a>, constant: &Constant<'a>) -> Remedy {
     let mut patch = Patch::default();
-    let (host, name) = match existing(survey, date) {
-        Some(found) => found,
-        None => define(program, &mut patch, date, copies)?,
-    };
-    patch.replace(date, &path_to(program, host, &name, date));
-    Ok(patch.finish(format!("Name the revision {} once", date.name()), Safety::Safe))
+    // Every copy's fix makes this same edit, so the constant is defined once however many are fixed.
+    if let Some(neighbour) = constant.neighbour {
+        let (identifier, value) = (format_ident!("{}", constant.name), date.name());
+        let item = format!("{}: &str = {};", quote!(const #identifier), quote!(#value));
+        if is_heading(&neighbour) {
+            patch.lines_after(neighbour, &format!("\n{item}"));
+        } else {
+            patch.lines_before(neighbour, &format!("{item}\n"));
+        }
+    }
+    patch.replace(date, &path_to(program, constant.host, &constant.name, date));
+    patch.finish(format!("Name the revision {} once", date.name()), Safety::Safe)
 }
 
 fn is_replaceable(date: Node<'_>) -> bool {
@@ -44,8 +76,8 @@ fn is_replaceable(date: Node<'_>) -> bool {
         && in_macro.is_none_or(|it| matches!(it.name(), "json" | "object" | "matches") || date.parent() != Some(it))
 }
 
-/// A constant for this revision that is always compiled and is in reach, and the module that holds it.
-fn existing<'a>(survey: &Survey<'a>, date: Node<'a>) -> Option<(Node<'a>, String)> {
+/// A constant for this revision that is always compiled and is in reach.
+fn existing<'a>(survey: &Survey<'a>, date: Node<'a>) -> Option<Constant<'a>> {
     let is_it = |item: &Node<'a>| {
         let text = item.text();
         item.initializer().is_some_and(|value| value.text() == date.text())
@@ -55,16 +87,13 @@ fn existing<'a>(survey: &Survey<'a>, date: Node<'a>) -> Option<(Node<'a>, String
             && crate::survey::name_has(item.name(), &["protocol", "mcp", "revision", "legacy"])
     };
     let mut around = modules_around(survey.program, date).into_iter();
-    around.find_map(|module| Some((module, module.children_of(Kind::Const).find(is_it)?.name().to_owned())))
+    around.find_map(|host| {
+        let name = host.children_of(Kind::Const).find(is_it)?.name().to_owned();
+        Some(Constant { host, name, neighbour: None })
+    })
 }
 
-/// Every copy's fix makes this same edit, so the constant is defined once however many are fixed.
-fn define<'a>(
-    program: &'a Program,
-    patch: &mut Patch,
-    date: Node<'a>,
-    copies: &[Node<'a>],
-) -> Result<(Node<'a>, String), Decline> {
+fn define<'a>(program: &'a Program, date: Node<'a>, copies: &[Node<'a>]) -> Result<Constant<'a>, Decline> {
     let own = modules_around(program, date);
     let alike = copies.iter().filter(|copy| copy.name() == date.name()).map(|copy| modules_around(program, *copy));
     let alike: Vec<Vec<Node<'a>>> = alike.filter(|around| around.last() == own.last()).collect();
@@ -80,14 +109,11 @@ fn define<'a>(
     let name = is_alone.then_some(plain).into_iter().chain([dated.as_str()]).find(is_free);
     let name = name.ok_or_else(|| Decline::at(date, "no name is free for the constant"))?;
 
-    let (identifier, value) = (format_ident!("{name}"), date.name());
-    let item = format!("{}: &str = {};", quote!(const #identifier), quote!(#value));
-    let is_heading =
-        |it: &Node<'a>| matches!(it.kind(), Kind::Attr | Kind::Use) || (it.is(Kind::Mod) && !it.has(Flag::Inline));
-    match (host.children().find(|it| !is_heading(it)), host.last()) {
-        (Some(first), _) => patch.lines_before(first, &format!("{item}\n")),
-        (None, Some(last)) => patch.lines_after(last, &format!("\n{item}")),
-        (None, None) => return Err(Decline::at(date, "there is no place for the constant")),
-    }
-    Ok((host, name.to_owned()))
+    let neighbour = host.children().find(|it| !is_heading(it)).or_else(|| host.last());
+    let neighbour = neighbour.ok_or_else(|| Decline::at(date, "there is no place for the constant"))?;
+    Ok(Constant { host, name: name.to_owned(), neighbour: Some(neighbour) })
+}
+
+fn is_heading(item: &Node<'_>) -> bool {
+    matches!(item.kind(), Kind::Attr | Kind::Use) || (item.is(Kind::Mod) && !item.has(Flag::Inline))
 }

@@ -6,9 +6,10 @@
 pub mod client;
 mod flow;
 pub mod server;
-mod template;
 
-use super::Decline;
+use std::collections::HashSet;
+
+use super::{Decline, template};
 use crate::diagnostic::{Finding, Origin, Remedy};
 use crate::protocol::Side;
 use crate::rust::{Kind, Node};
@@ -32,7 +33,9 @@ fn offer(migration: Result<Remedy, Decline>, side: Side, rules: &[&str], finding
 }
 
 /// Both modules take a message to be one line.
-fn refuse_other_framing<'a>(mut nodes: impl Iterator<Item = Node<'a>>) -> Result<(), Decline> {
+fn refuse_other_framing<'a>(scopes: impl Iterator<Item = Node<'a>>) -> Result<(), Decline> {
+    let mut seen = HashSet::new();
+    let mut nodes = scopes.filter(|scope| seen.insert(*scope)).flat_map(Node::subtree);
     match nodes.find(|node| node.is(Kind::Str) && node.name().to_lowercase().starts_with("content-length:")) {
         Some(header) => Err(Decline::at(header, "messages are framed with `Content-Length`, not one to a line")),
         None => Ok(()),

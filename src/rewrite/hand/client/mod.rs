@@ -45,7 +45,7 @@ fn migrate<'a>(survey: &Survey<'a>) -> Result<Remedy, Decline> {
     let openings: Vec<Node<'a>> = survey.sites_of(method::INITIALIZE, Action::Sends).map(|site| site.node).collect();
     let launch = Launch::find(program, krate, &openings)?;
     let beside = openings.iter().chain([&launch.call]).filter_map(|node| node.file.root());
-    refuse_other_framing(beside.flat_map(Node::subtree))?;
+    refuse_other_framing(beside)?;
     let types = retype::find(program, krate, &launch)?;
 
     let users: Vec<Node<'a>> = types.iter().copied().chain([launch.call]).collect();
@@ -60,7 +60,7 @@ fn migrate<'a>(survey: &Survey<'a>) -> Result<Remedy, Decline> {
         |it: &Node<'a>| matches!((it.kind(), it.name()), (Kind::Field, "stderr") | (Kind::MethodCall, "wait"));
     let parts: Vec<&str> = files.filter(is_part).map(Node::name).collect();
     let text = if launch.is_tokio { TOKIO } else { STD }.replace("//@ shared", SHARED);
-    module.create(&mut patch, &template::render(&text, &parts));
+    module.create(&mut patch, &template::select(&text, &parts));
     Ok(patch.finish("Probe with `server/discover`, and fall back to the handshake", Safety::Unsafe))
 }
 

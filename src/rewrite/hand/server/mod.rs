@@ -42,11 +42,11 @@ fn migrate<'a>(survey: &Survey<'a>, findings: &[Finding]) -> Result<Remedy, Decl
     // The refusals that need no further parsing come first.
     refuse_own_messages(survey)?;
     let dispatchers = || survey.dispatchers.iter().map(|dispatcher| dispatcher.function);
-    refuse_other_framing(dispatchers().filter_map(|function| function.file.root()).flat_map(Node::subtree))?;
+    refuse_other_framing(dispatchers().filter_map(|function| function.file.root()))?;
     dispatchers().try_for_each(|function| refuse_network(program, function))?;
     let handshake = Handshake::find(survey)?;
     let wire = Wire::find(program, &handshake)?;
-    refuse_other_framing(wire.functions().flat_map(Node::subtree))?;
+    refuse_other_framing(wire.functions())?;
     let gates = gate::find(program, &handshake, &wire)?;
 
     let reported = |rule: &'static str| findings.iter().filter(move |finding| finding.rule.name == rule);
@@ -83,7 +83,7 @@ fn migrate<'a>(survey: &Survey<'a>, findings: &[Finding]) -> Result<Remedy, Decl
         ("changes", handshake.code.iter().any(announces)),
     ];
     let parts: Vec<&str> = parts.into_iter().filter_map(|(part, is_needed)| is_needed.then_some(part)).collect();
-    let text = template::render(TEMPLATE, &parts)
+    let text = template::select(TEMPLATE, &parts)
         .replacen(&literal(revision::LAST_LEGACY), &literal(accepted_revision(program, &handshake.code)), 1)
         .replace("= SERVER_INFO;", &format!("= {};", identity.unwrap_or_default()));
     module.create(&mut patch, &text);
