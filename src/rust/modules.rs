@@ -102,11 +102,17 @@ impl Program {
         let inside = file.source.path.strip_prefix(&target.folder).unwrap_or(Path::new(""));
         let in_test_folder = || inside.iter().any(|part| part == "tests" || part == "tests.rs");
         target.kind == TargetKind::Test
-            || self.declarations(file).any(|declaration| declaration.has(Flag::Test))
+            || self.declarations(file).any(|it| it.has(Flag::Test) || is_for_tests(it.name()))
             || (in_test_folder() && self.declaration(file).is_none())
     }
 }
 
 fn explicit_path(declaration: Node<'_>) -> Option<&str> {
     Some(declaration.attribute("path")?.child(Kind::Str)?.name())
+}
+
+/// Modules of mocks are often public, for the sake of other crates' tests.
+fn is_for_tests(module: &str) -> bool {
+    ["testing", "test_util", "test_utils", "test_support", "test_helpers", "mock", "mocks"].contains(&module)
+        || module.ends_with("_mock")
 }

@@ -16,7 +16,11 @@ pub(super) fn is_table(choice: Node<'_>) -> bool {
     let is_plain = |body: Node<'_>| {
         let Some(value) = body.tail().filter(|_| body.children_of(Kind::Stmt).next().is_none()) else { return false };
         let value = if value.called_name() == "Ok" { value.last().unwrap_or(value) } else { value }.core();
-        matches!(value.kind(), Kind::Str | Kind::Bool | Kind::Int) || (value.is(Kind::Path) && value.name() != "None")
+        let is_literal = |it: Node<'_>| matches!(it.kind(), Kind::Str | Kind::Bool | Kind::Int);
+        is_literal(value)
+            || (value.is(Kind::Tuple) && value.first().is_some() && value.children().all(is_literal))
+            || matches!(value.called_name(), "is_some" | "is_none")
+            || (value.is(Kind::Path) && value.name() != "None")
     };
     let specific = choice
         .children_of(Kind::Arm)

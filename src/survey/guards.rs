@@ -9,7 +9,7 @@ impl<'a> Survey<'a> {
     pub fn tests_era(&self, code: Node<'a>, depth: usize) -> bool {
         self.program.reach(code, depth).into_iter().any(|scope| {
             let compares_version = |it: Node<'a>| {
-                (it.is(Kind::MethodCall) && it.name() == "protocol_version")
+                (it.is(Kind::MethodCall) && matches!(it.name(), "protocol_version" | "has_initialize"))
                     || (it.is(Kind::Path)
                         && revision::in_identifier(it.short_name()).is_some_and(|it| it == revision::MODERN))
             };

@@ -94,6 +94,9 @@ impl<'a> Survey<'a> {
         }
         let has_client = sites.iter().any(|site| site.is_outgoing() && site.method.starts_with("tools/"));
         sites.retain(|site| self.is_mcps(site, has_client) && (site.is_outgoing() || !only_inspects(site.node)));
+        // A client's hook may rebuild the server's message to hand it to code of its own.
+        let in_client_hook = |node| self.handlers.iter().any(|it| it.side == Side::Client && it.node.contains(node));
+        sites.retain(|site| !(site.is_outgoing() && site.side == Some(Side::Server) && in_client_hook(site.node)));
         sites.sort_by_key(|site| site.node);
         let sides: Vec<Option<Side>> =
             sites.iter().map(|site| site.side.or_else(|| side_of_neighbours(&sites, site))).collect();

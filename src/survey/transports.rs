@@ -11,6 +11,9 @@ impl<'a> Survey<'a> {
         let listed = self.sdks.iter().flat_map(|it| &it.sdk.transports).filter(|it| it.side == side);
         let used = listed.filter(|it| it.names.iter().any(|name| self.sdk_names(name).any(|node| self.is_live(node))));
         let mut transports: BTreeSet<Transport> = used.map(|it| it.transport).collect();
+        if self.sdk_sites_of("http-sse-transport").any(|site| site.side == Some(side) && self.is_live(site.node)) {
+            transports.insert(Transport::HttpSse);
+        }
         for call in self.calls().filter(|call| self.is_live(*call)) {
             let is_route = || call.ancestors().take(4).any(|it| matches!(it.called_name(), "route" | "resource"));
             let (transport, shown) = match (call.called_name(), call.kind()) {

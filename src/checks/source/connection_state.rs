@@ -31,9 +31,9 @@ pub fn check<'a>(survey: &Survey<'a>, report: &mut Report<'_, 'a>) {
     let handshake: Vec<Node<'a>> = handshake.into_iter().filter(|code| !is_shared(code)).collect();
     let names: HashSet<&str> = written.keys().map(|place| place.name()).collect();
     let mut uses = Vec::new();
-    for read in
-        routing_code(survey).union(&handlers).copied().flat_map(Node::subtree).filter(|it| names.contains(it.name()))
-    {
+    let for_requests = &routing_code(survey) | &handlers;
+    let serves_request = |site: &Node<'a>| site.ancestors().any(|it| for_requests.contains(&it));
+    for read in for_requests.iter().copied().flat_map(Node::subtree).filter(|it| names.contains(it.name())) {
         let Some((place, write)) = place_of(survey, read).and_then(|place| written.get_key_value(&place)) else {
             continue;
         };
@@ -41,7 +41,12 @@ pub fn check<'a>(survey: &Survey<'a>, report: &mut Report<'_, 'a>) {
             && !is_only_logged(read)
             && !handshake.iter().any(|code| code.contains(read))
         {
-            uses.extend(through_getter(survey, read, &handshake).into_iter().map(|site| (*place, site, *write)));
+            uses.extend(
+                through_getter(survey, read, &handshake)
+                    .into_iter()
+                    .filter(serves_request)
+                    .map(|site| (*place, site, *write)),
+            );
         }
     }
     uses.sort_by_key(|(place, site, _)| (*place, *site));
@@ -139,7 +144,8 @@ fn through_getter<'a>(survey: &Survey<'a>, read: Node<'a>, handshake: &[Node<'a>
 /// In a server with a modern path, code that modern requests go around.
 fn is_legacy_only<'a>(survey: &Survey<'a>, node: Node<'a>) -> bool {
     let by_hand = survey.server.as_ref().is_some_and(|server| server.by_hand);
-    survey.is_era_aware(node, if by_hand { 2 } else { 0 })
+    let is_judged_below = || node.with_wrappers().as_argument().is_some_and(|(call, _)| survey.tests_era(call, 3));
+    survey.is_era_aware(node, if by_hand { 2 } else { 1 }) || is_judged_below()
 }
 
 /// A call such as `peer_info()`.
@@ -159,7 +165,7 @@ pub fn sdk_call<'r, 'a>(
     let side = site.side.or_else(|| survey.side_at(site.node));
     let is_modern = survey.server.as_ref().is_some_and(|server| server.speaks_modern());
     let is_guarded = is_modern
-        && (has_modern_source || survey.is_era_aware(site.node, 0) || super::mrtr::is_beside_mrtr(survey, site.node));
+        && (has_modern_source || survey.is_era_aware(site.node, 1) || super::mrtr::is_beside_mrtr(survey, site.node));
     let message = format!("`{}` reads what the handshake left, and a modern client sends none", site.name);
     (side == Some(Side::Server) && !in_handshake && !is_guarded && !is_per_request && !is_only_logged(site.node))
         .then(|| report.add("connection-state", site.node, side, message))

@@ -21,7 +21,13 @@ pub fn check<'a>(survey: &Survey<'a>, report: &mut Report<'_, 'a>) {
         let is_translated = is_tested && survey.server.as_ref().is_some_and(|it| it.speaks_modern());
         for site in sites.into_iter().filter(|site| is_emitted(*site) && survey.is_mcp(*site)) {
             let Some(meaning) = meaning(survey, site, number) else { continue };
-            if survey.side_at(site) == Some(Side::Client) {
+            let in_server_module = site
+                .file
+                .source
+                .path
+                .strip_prefix(&survey.krate.target.folder)
+                .is_ok_and(|it| name_has(&it.to_string_lossy(), &["server"]));
+            if survey.side_at(site) == Some(Side::Client) && !in_server_module {
                 continue;
             }
             let message = format!("the server answers {number} for {meaning}");

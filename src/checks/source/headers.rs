@@ -80,6 +80,12 @@ fn use_of_name<'a>(survey: &Survey<'a>, node: Node<'a>, follow_variables: bool) 
         {
             None
         }
+        // A search of an error's text.
+        Usage::Argument { call, .. }
+            if call.name() == "contains" && call.first().is_some_and(|it| !says(it, &["header"])) =>
+        {
+            None
+        }
         Usage::Argument { .. } if says_cors(node) => Some("exposes"),
         Usage::Argument { .. } | Usage::Returned(_) => Some("uses"),
         _ => None,

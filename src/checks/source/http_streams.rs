@@ -60,12 +60,22 @@ fn is_verb(name: &str) -> bool {
 fn routes<'a>(survey: &Survey<'a>) -> Vec<Route<'a>> {
     let in_router = survey.calls().filter(|call| is_verb(call.called_name())).filter_map(|call| {
         let end = call.chain_end();
-        let (route, _) = end.as_argument().filter(|(route, _)| matches!(route.called_name(), "route" | "at"))?;
+        let route = end.as_argument().map(|(route, _)| route).filter(|it| matches!(it.called_name(), "route" | "at"));
+        // A method router may be built apart from its path.
+        let starts_router = |it: Node<'a>| {
+            it.is(Kind::Call)
+                && is_verb(it.called_name())
+                && it.last().is_some_and(|it| it.is(Kind::Path) && survey.program.resolve_to(it, Kind::Fn).is_some())
+        };
+        if route.is_none() && !call.chain().last().is_some_and(starts_router) {
+            return None;
+        }
         let handler = call.arguments().next().or_else(|| call.parent().filter(|it| it.name() == "to")?.last())?;
         let handler = survey.program.resolve_to(handler, Kind::Fn).unwrap_or(handler);
         let node = call.head();
-        let path =
-            route.arguments().next().filter(|it| *it != end).or_else(|| route.chain().last()?.arguments().next());
+        let path = route.and_then(|route| {
+            route.arguments().next().filter(|it| *it != end).or_else(|| route.chain().last()?.arguments().next())
+        });
         Some(Route { verb: call.called_name(), node, handler, path })
     });
     let by_attribute = survey.nodes(Kind::Attr).filter(|it| is_verb(it.short_name())).filter_map(|attribute| {

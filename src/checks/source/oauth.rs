@@ -73,6 +73,12 @@ fn code_exchanges<'a>(survey: &Survey<'a>, report: &mut Report<'_, 'a>) {
     };
     let reads_iss =
         !exchanges.is_empty() && survey.spellings("iss").into_iter().any(|it| is_callbacks(it) && survey.is_mcp(it));
+    let checks_issuer = |it: Node<'a>| {
+        [&["issuer"][..], &["valid", "check", "verify"], &["response", "callback", "redirect"]]
+            .iter()
+            .all(|parts| name_has(it.called_name(), parts))
+    };
+    let reads_iss = reads_iss || (!exchanges.is_empty() && survey.calls().any(checks_issuer));
     for exchange in exchanges {
         let Some(function) = exchange.function() else { continue };
         if !reads_iss && !function.subtree().any(|it| it.name().split('_').any(|part| part == "iss")) {

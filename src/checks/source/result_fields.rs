@@ -75,6 +75,13 @@ pub fn lacking<'s, 'a>(survey: &'s Survey<'a>, key: &str, methods: impl Fn(&str)
         };
         writes.iter().any(|write| follows(*write) || code.iter().any(|code| code.contains(*write)))
     };
+    // A type that has the field fills it in by default.
+    let has_field = |result: Node<'a>| {
+        let definition = program.type_of(result).and_then(|ty| ty.def.local());
+        result.child(Kind::Rest).is_some()
+            && definition.is_none_or(|it| it.children_of(Kind::FieldDef).any(|field| is_key(field, key)))
+    };
+    let is_written = |arm: &MethodSite<'a>| is_written(arm) || results_of(survey, arm).into_iter().any(has_field);
     let has_it = |served: &str| modern_arms(survey).any(|arm| arm.method == served && is_written(arm));
     modern_arms(survey)
         .filter(|arm| methods(&arm.method) && !has_it(&arm.method) && !results_of(survey, arm).is_empty())

@@ -85,9 +85,12 @@ fn keyed_lookups<'a>(survey: &Survey<'a>, value: Node<'a>, hops: usize) -> Vec<N
             let arms = parent.children_of(Kind::Arm).filter_map(Node::first).flat_map(through);
             arms.chain(keyed_lookups(survey, parent, hops)).collect()
         }
-        (_, Usage::Returned(function)) => {
-            program.callers(function).into_iter().flat_map(|call| keyed_lookups(survey, call, hops)).collect()
-        }
+        (_, Usage::Returned(function)) => program
+            .callers(function)
+            .into_iter()
+            .filter(|it| it.is_call())
+            .flat_map(|call| keyed_lookups(survey, call, hops))
+            .collect(),
         (_, Usage::Argument { call, .. }) if call.called_name() == "Ok" => keyed_lookups(survey, call, hops),
         (_, Usage::Argument { call, position }) => {
             let parameters = program.callee(call).and_then(|callee| callee.parameters().nth(position)?.first());

@@ -1,7 +1,7 @@
 //! `hardcoded-protocol-version` and `ineffective-version-pin`.
 
 use super::Report;
-use crate::protocol::{Era, Side, revision};
+use crate::protocol::{Era, Side, header, revision};
 use crate::rust::{Flag, Kind, Node};
 use crate::survey::{Survey, Usage, Word, name_has, says};
 
@@ -135,6 +135,14 @@ fn is_spoken<'a>(survey: &Survey<'a>, node: Node<'a>) -> bool {
         return false;
     }
     match Usage::of(node) {
+        // JSON has the protocol's own keys; under any other, a revision is part of a payload.
+        Usage::Stored { holder }
+            if node.is(Kind::Str) && holder.parent().and_then(Node::parent).is_some_and(|it| it.is(Kind::Object)) =>
+        {
+            survey.program.text_of(holder).is_none_or(|key| {
+                key.ends_with("protocolVersion") || key.eq_ignore_ascii_case(header::PROTOCOL_VERSION)
+            }) && is_version(holder)
+        }
         Usage::Stored { holder } | Usage::Returned(holder) => is_version(holder),
         Usage::Compared { equal, .. } => {
             !node.is(Kind::Path) || (equal.is_some() && revision::in_identifier(node.short_name()).is_none())
