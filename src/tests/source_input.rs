@@ -73,9 +73,12 @@ fn a_broken_manifest_is_said_and_the_source_is_still_checked() {
 }
 
 #[test]
-fn a_file_past_the_size_limit_is_refused() {
-    let problems = problems_beside_a_finding(&crate_with(vec![b'\n'; 9 << 20]));
-    assert!(problems.len() == 1 && problems[0].contains("limit"), "{problems:?}");
+fn a_file_past_a_size_limit_is_refused() {
+    let dense = format!("{READS_SESSION}const TABLE: &[u8] = &[{}];", "1,".repeat(1_100_000));
+    for text in ["\n".repeat(9 << 20), dense] {
+        let problems = problems_beside_a_finding(&crate_with(text));
+        assert!(problems.len() == 1 && problems[0].contains("limit"), "{problems:?}");
+    }
 }
 
 /// Source that nests or chains `count` times, in each way that makes a parser recurse.

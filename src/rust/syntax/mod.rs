@@ -24,9 +24,7 @@ pub const STACK_BYTES: usize = if cfg!(debug_assertions) { 512 << 20 } else { 96
 
 /// The text with spaces in place of comments and, without `include_tests`, of inline test modules' bodies.
 pub fn code_only(source: &SourceText, include_tests: bool) -> Result<String, Problem> {
-    prescan::code_only(&source.text, include_tests).map_err(|offset| {
-        source.problem(offset, format!("nests deeper than the limit of {} tokens", prescan::MAX_DEPTH))
-    })
+    prescan::code_only(&source.text, include_tests).map_err(|(offset, why)| source.problem(offset, why))
 }
 
 /// `code` is from [`code_only`]. Call it on a thread with [`STACK_BYTES`] of stack.

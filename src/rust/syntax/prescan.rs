@@ -1,21 +1,23 @@
-//! One pass over the bytes before syn sees them. It refuses nesting that would overflow the
-//! stack, and blanks comments and test modules, which are half of most files and cost the most to parse.
+//! One pass over the bytes before syn sees them. It refuses what would overflow the stack or
+//! the memory, and blanks comments and test modules, which are half of most files and cost the most to parse.
 
 use std::ops::Range;
 
 use memchr::{memchr, memchr2, memmem};
 
 /// Tokens on the deepest path through an expression or type. Long chains count like nesting.
-pub const MAX_DEPTH: usize = 8192;
+const MAX_DEPTH: usize = 8192;
+/// syn needs some hundred bytes for each.
+const MAX_TOKENS: usize = 2_000_000;
 
-/// The text with spaces for what need not be parsed, or the offset at which it nests too deep.
-pub fn code_only(text: &str, include_tests: bool) -> Result<String, usize> {
+/// The text with spaces for what need not be parsed, or the offset at which it passes a limit and what to say.
+pub fn code_only(text: &str, include_tests: bool) -> Result<String, (usize, String)> {
     let mut scan =
         Scan { text: text.as_bytes(), code: text.as_bytes().to_vec(), at: 0, groups: vec![Group::default()] };
     if text.starts_with("#!") && !text[2..].trim_start().starts_with('[') {
         scan.blank_until(scan.line_end());
     }
-    let mut test_module = None;
+    let (mut test_module, mut tokens) = (None, 0);
     while let Some(&byte) = scan.text.get(scan.at) {
         let start = scan.at;
         match byte {
@@ -26,17 +28,24 @@ pub fn code_only(text: &str, include_tests: bool) -> Result<String, usize> {
                 // The lexer reports it.
                 None => break,
             },
-            b'(' | b'[' | b'{' => scan.open(test_module == Some(start)),
+            b'(' | b'[' | b'{' => {
+                scan.open(test_module == Some(start));
+                tokens += 1;
+            }
             b')' | b']' | b'}' => scan.close(byte),
             _ => {
                 if byte == b'#' && !include_tests {
                     test_module = test_module_body(&text[start..]).map(|brace| start + brace).or(test_module);
                 }
                 scan.token(byte);
+                tokens += 1;
             }
         }
         if scan.groups.len() > MAX_DEPTH || scan.group().depth() > MAX_DEPTH {
-            return Err(start);
+            return Err((start, format!("nests deeper than the limit of {MAX_DEPTH} tokens")));
+        }
+        if tokens > MAX_TOKENS {
+            return Err((start, format!("is longer than the limit of {MAX_TOKENS} tokens")));
         }
     }
     Ok(String::from_utf8(scan.code).expect("whole characters were replaced by ASCII"))
