@@ -13,7 +13,7 @@ use crate::diagnostic::{Outcome, Remedy, Safety};
 use crate::output::text;
 use crate::project::walk::{self, FileKind};
 use crate::rewrite::engine::verify::Packages;
-use crate::rewrite::engine::{Label, Plan, Stop, git};
+use crate::rewrite::engine::{Label, Plan, Stop, git, spare_suppressed};
 
 #[derive(Clone, Debug, clap::Args)]
 #[command(group = clap::ArgGroup::new("rewriting").args(["diff", "fix"]))]
@@ -48,7 +48,7 @@ impl FixOptions {
             return self.print(&plan, &before, output);
         }
         self.apply(&plan)?;
-        let after = selection.lint()?;
+        let after = spare_suppressed(selection.lint()?);
         self.report(&plan, &after);
         output.emit(&after)
     }
@@ -60,13 +60,13 @@ impl FixOptions {
         let mut unreadable = Vec::new();
         let files = walk::collect(&given, &root()?, &mut unreadable).into_iter();
         let sources: Vec<PathBuf> = files.filter(|it| it.kind != FileKind::MaybeCapture).map(|it| it.path).collect();
-        let mut before = selection.options.lint(&sources)?;
+        let mut before = spare_suppressed(selection.options.lint(&sources)?);
         before.problems.extend(unreadable);
         let plan = Plan::make(if self.unsafe_fixes { Safety::Unsafe } else { Safety::Safe }, |drafts| {
             if drafts.is_empty() {
                 return Ok(before.findings.clone());
             }
-            Ok(selection.options.lint_drafts(&sources, drafts)?.findings)
+            Ok(spare_suppressed(selection.options.lint_drafts(&sources, drafts)?).findings)
         });
         match plan {
             Ok(plan) => Ok((plan, before)),

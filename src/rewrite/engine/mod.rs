@@ -3,6 +3,7 @@
 mod draft;
 pub mod git;
 mod rustfmt;
+mod spare;
 #[cfg(test)]
 mod tests;
 pub mod verify;
@@ -13,6 +14,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 pub use draft::Draft;
+pub use spare::spare_suppressed;
 pub use write::Written;
 pub use write::temporary;
 

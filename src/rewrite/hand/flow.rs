@@ -1,5 +1,7 @@
 //! Where a value comes from, and what leads to a piece of code.
 
+use std::collections::BTreeSet;
+
 use crate::rust::{Flag, Kind, Node, Program};
 
 /// Expressions followed for one answer.
@@ -101,6 +103,32 @@ fn field_values<'a>(program: &'a Program, field: Node<'a>) -> Vec<Node<'a>> {
 fn returned_values(function: Node<'_>) -> Vec<Node<'_>> {
     let early = function.subtree().filter(|node| node.is(Kind::Return)).filter_map(Node::first);
     early.chain(function.child(Kind::Block).and_then(Node::tail)).collect()
+}
+
+/// The crate's methods that a call such as `transport.send(…)` may run, when the receiver's type is not certain.
+pub fn namesakes<'a>(program: &'a Program, call: Node<'a>) -> Vec<Node<'a>> {
+    let is_transfer = call.is(Kind::MethodCall) && matches!(call.name(), "send" | "recv" | "read" | "write");
+    let is_foreign = |receiver| program.type_of(receiver).is_some_and(|ty| ty.def.local().is_none());
+    if !is_transfer || !program.possible_callees(call).is_empty() || call.receiver().is_some_and(is_foreign) {
+        return Vec::new();
+    }
+    let fits = |it: &Node<'a>| it.parameters().count() == call.arguments().count() && !it.contains(call);
+    program.functions_named(program.crate_of(call.file), call.name()).filter(fits).collect()
+}
+
+/// The nodes that `scope` may run, in order, through closures kept in variables and generic transports too.
+pub fn run_by<'a>(program: &'a Program, scope: Node<'a>, depth: usize) -> Vec<Node<'a>> {
+    let closure = |call: Node<'a>| {
+        let variable = program.resolve_to(call.first().filter(|_| call.is(Kind::Call))?, Kind::Bind)?;
+        variable.parent().filter(|it| it.is(Kind::Let))?.initializer().filter(|it| it.is(Kind::Closure))
+    };
+    let mut nodes: Vec<Node<'a>> = program.reached_nodes(scope, depth).collect();
+    let hidden = nodes.iter().flat_map(|call| namesakes(program, *call).into_iter().chain(closure(*call)));
+    let hidden: BTreeSet<Node<'a>> = hidden.collect();
+    nodes.extend(hidden.into_iter().flat_map(|it| program.reached_nodes(it, depth - 1)));
+    nodes.sort();
+    nodes.dedup();
+    nodes
 }
 
 /// `start`, then the calls that may lead to it, nearest first. Callers are looked for only when they are asked for.

@@ -128,3 +128,31 @@ fn a_utf16_file_is_left_alone_with_the_reason() {
     assert!(run_alone(&project, &MIGRATE).stderr.contains("src/main.rs is UTF-16"));
     assert!(files(&project) == before);
 }
+
+#[test]
+fn a_safe_fix_leaves_a_suppressed_findings_code() {
+    let source = r#"const MISSING: i64 = -32002;
+fn answer(method: &str) -> serde_json::Value {
+    match method {
+        "resources/read" => json!({ "code": MISSING, "message": "resource not found" }),
+        "tools/call" => {
+            // mcp-lint: allow(retired-error-code) an old host reads it
+            json!({ "code": MISSING, "message": "resource not found" })
+        }
+        "initialize" => json!({ "protocolVersion": "2025-06-18" }),
+        // mcp-lint: allow(hardcoded-protocol-version) pinned
+        _ => json!({ "protocolVersion": "2025-06-18", "pinned": true }),
+    }
+}
+"#;
+    let project = case("handrolled-server");
+    project.write(MAIN, source);
+    let run = run_alone(&project, &["--fix"]);
+    let fixed = project.read(MAIN);
+    assert!(fixed.contains("-32002") && run.stderr.contains("suppressed or in the baseline"), "{fixed}{}", run.stderr);
+    assert!(fixed.contains(r#""2025-06-18", "pinned""#) && fixed.contains(": LEGACY_PROTOCOL_VERSION }"), "{fixed}");
+
+    project.write(MAIN, source.replace("// mcp-lint: allow(retired-error-code)", "//"));
+    run_alone(&project, &["--fix"]);
+    assert!(project.read(MAIN).contains("-32602"));
+}

@@ -56,8 +56,9 @@ fn migrate<'a>(survey: &Survey<'a>) -> Result<Remedy, Decline> {
     retype::apply(&mut patch, &module, &types);
 
     let files = users.iter().filter_map(|user| user.file.root()).flat_map(Node::subtree);
-    let is_part =
-        |it: &Node<'a>| matches!((it.kind(), it.name()), (Kind::Field, "stderr") | (Kind::MethodCall, "wait"));
+    let is_part = |it: &Node<'a>| {
+        matches!((it.kind(), it.name()), (Kind::Field, "stderr") | (Kind::MethodCall, "wait" | "wait_with_output"))
+    };
     let parts: Vec<&str> = files.filter(is_part).map(Node::name).collect();
     let text = if launch.is_tokio { TOKIO } else { STD }.replace("//@ shared", SHARED);
     module.create(&mut patch, &template::select(&text, &parts));

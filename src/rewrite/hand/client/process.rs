@@ -24,8 +24,11 @@ impl<'a> Launch<'a> {
         openings.iter().try_for_each(|opening| refuse_network(program, *opening))?;
         let files = program.files_mentioning(krate, ".spawn(").filter(|file| !program.is_test_file(file));
         let nodes = files.filter_map(|file| file.root()).flat_map(Node::subtree).filter(|node| !node.has(Flag::Test));
-        let spawns: Vec<Node<'a>> =
-            nodes.filter(|it| it.is(Kind::MethodCall) && it.name() == "spawn" && it.arguments().count() == 0).collect();
+        let spawns: Vec<Node<'a>> = nodes
+            .filter(|it| it.is(Kind::MethodCall) && it.name() == "spawn" && it.arguments().count() == 0)
+            // A builder's own `spawn` leads to the real one.
+            .filter(|it| program.callee(*it).is_none())
+            .collect();
         let mut chosen = None;
         for &opening in openings {
             let near = opening.function().map(|function| program.reach(function, DEPTH)).unwrap_or_default();
@@ -119,14 +122,13 @@ fn is_piped(spawn: Node<'_>) -> bool {
 }
 
 fn is_tokio<'a>(program: &'a Program, spawn: Node<'a>) -> Result<bool, Decline> {
-    let start = spawn.chain().last().and_then(|start| program.type_of(start));
-    let made = || spawn.chain().last().and_then(|start| program.type_of(program.origin(start).chain().last()?));
-    let path: Vec<String> = start.or_else(made).iter().flat_map(|ty| ty.def.segments().map(str::to_owned)).collect();
-    match path.join("::").as_str() {
-        "std::process::Command" => Ok(false),
-        "tokio::process::Command" => Ok(true),
-        _ => Err(Decline::at(spawn, "the server is not started with the `Command` of std or of tokio")),
-    }
+    let links = spawn.chain().skip(1).flat_map(|link| std::iter::once(link).chain(program.origin(link).chain()));
+    let mut types = links.filter_map(|link| program.type_of(link));
+    let found = types.find_map(|ty| match ty.def.segments().collect::<Vec<_>>()[..] {
+        [runtime @ ("std" | "tokio"), "process", "Command"] => Some(runtime == "tokio"),
+        _ => None,
+    });
+    found.ok_or_else(|| Decline::at(spawn, "the server is not started with the `Command` of std or of tokio"))
 }
 
 /// Lets `.await` stand at `site`, by making its function async and awaiting each call of that.

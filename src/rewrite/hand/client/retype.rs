@@ -8,31 +8,25 @@ use crate::rust::{Crate, Flag, Kind, Node, Program};
 
 const TYPES: [&str; 3] = ["Child", "ChildStdin", "ChildStdout"];
 /// What only the real process or its real pipes can do.
-const UNSUPPORTED: [&str; 8] = [
-    "wait_with_output",
-    "as_raw_fd",
-    "as_fd",
-    "into_raw_fd",
-    "into_owned_fd",
-    "as_raw_handle",
-    "as_handle",
-    "from_std",
-];
+const UNSUPPORTED: [&str; 7] =
+    ["as_raw_fd", "as_fd", "into_raw_fd", "into_owned_fd", "as_raw_handle", "as_handle", "from_std"];
 
 /// The `Import`s and `Type`s to change.
 pub fn find<'a>(program: &'a Program, krate: &'a Crate, launch: &Launch<'a>) -> Result<Vec<Node<'a>>, Decline> {
     let home = launch.call.file;
     // Tests and macros are not in the tree, but they are in the text.
-    if home.source.text.matches(".spawn()").count() > 1 || launch.others.iter().any(|it| it.file.id == home.id) {
+    let is_builder = |it: &Node<'a>| {
+        it.is(Kind::MethodCall) && it.name() == "spawn" && it.arguments().count() == 0 && program.callee(*it).is_some()
+    };
+    let builders = home.root().into_iter().flat_map(Node::subtree).filter(is_builder).count();
+    let starts_others = home.source.text.matches(".spawn()").count() > 1 + builders
+        || launch.others.iter().any(|it| it.file.id == home.id);
+    if starts_others && home.mentions(TYPES[0]) {
         return Err(Decline::at(launch.call, "this file starts another process too, and the two may share types"));
     }
     let files =
         program.files_mentioning(krate, TYPES[0]).filter(|file| file.id != home.id && !program.is_test_file(file));
     // A file that starts a process of its own means that one.
-    // Tests and macros are not in the tree, but they are in the text.
-    if home.source.text.matches(".spawn()").count() > 1 || launch.others.iter().any(|it| it.file.id == home.id) {
-        return Err(Decline::at(launch.call, "this file starts another process too, and the two may share types"));
-    }
     let files = files.filter(|file| launch.others.iter().all(|other| other.file.id != file.id));
     let mut found = Vec::new();
     for root in std::iter::once(home).chain(files).filter_map(|file| file.root()) {
@@ -44,7 +38,7 @@ pub fn find<'a>(program: &'a Program, krate: &'a Crate, launch: &Launch<'a>) -> 
         if let Some(&shared) = named.first().filter(|_| root.file.id != home.id && !launch.others.is_empty()) {
             return Err(Decline::at(shared, "it is not certain which of the crate's processes this type is for"));
         }
-        if let Some(blocker) = root.subtree().find(|node| needs_real_process(*node)) {
+        if let Some(blocker) = root.subtree().find(|node| needs_real_process(*node, launch)) {
             return Err(Decline::at(blocker, "this needs the real process or its pipes, not ones that translate"));
         }
         let is_public = |ty: &&Node<'a>| {
@@ -75,9 +69,10 @@ fn names_process<'a>(program: &'a Program, node: Node<'a>) -> bool {
         && program.resolve(node).is_some_and(|def| def.segments().nth(1) == Some("process"))
 }
 
-fn needs_real_process(node: Node<'_>) -> bool {
+fn needs_real_process(node: Node<'_>, launch: &Launch<'_>) -> bool {
     let is_pipe = |it: Node<'_>| it.is(Kind::Field) && matches!(it.name(), "stdin" | "stdout");
     UNSUPPORTED.contains(&node.called_name())
+        || (launch.is_tokio && node.called_name() == "wait_with_output")
         || (node.called_name() == "as_ref" && node.receiver().is_some_and(is_pipe))
         || (node.is(Kind::Unary) && node.name() == "&" && node.first().is_some_and(is_pipe))
 }

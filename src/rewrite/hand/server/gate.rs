@@ -3,6 +3,8 @@
 //! Whatever the handshake's own code assigns is state. Each test of it outside that code must pass for a modern
 //! request. In `initialize`, which also answers discovery, it must look as if there had been no handshake yet.
 
+use proc_macro2::TokenStream;
+
 use super::handshake::Handshake;
 use super::wire::Wire;
 use crate::rewrite::Decline;
@@ -13,14 +15,22 @@ use crate::rust::{Flag, Kind, Node, Program};
 /// Methods that give access to the same value.
 const ACCESSORS: [&str; 12] =
     ["load", "get", "lock", "read", "write", "borrow", "borrow_mut", "unwrap", "expect", "clone", "as_ref", "as_deref"];
+/// Calls between a request's handler and its check.
+const HELPERS: usize = 3;
+/// Bodies of an arm that only lets a request pass.
+const PASSES: [&str; 4] = ["{}", "()", "Ok(())", "None"];
 const SETTERS: [&str; 4] = ["store", "set", "replace", "swap"];
 
 #[derive(Default)]
 pub struct Gates<'a> {
     /// Each condition, and the value that it must have for a modern request.
     tests: Vec<(Node<'a>, bool)>,
-    /// The statements of `initialize` that discovery must skip.
-    writes: Vec<Node<'a>>,
+    /// Statements that modern requests skip: checks, and the writes of `initialize`.
+    skipped: Vec<Node<'a>>,
+    /// Conditions of `initialize` that set the flag and tell whether it was set.
+    swaps: Vec<Node<'a>>,
+    /// Each `match` on the state, and the arm that lets a request pass.
+    matches: Vec<(Node<'a>, Node<'a>)>,
 }
 
 /// A place that holds the state: a field, a variable, or a function that returns it.
@@ -42,11 +52,12 @@ pub fn find<'a>(program: &'a Program, handshake: &Handshake<'a>, wire: &Wire<'a>
     let within = |parts: &[Node<'a>], node| parts.iter().any(|part| part.contains(node));
     let mut state = State { program, holders: Vec::new(), assigned: Vec::new() };
     let mut gates = Gates::default();
+    let mut writes = Vec::new();
     for node in handshake.own.iter().flat_map(|part| part.subtree()) {
         let Some((place, value)) = assignment(node) else { continue };
         if state.hold(place, value.name() != "false", wire) {
             state.assigned.extend(value.subtree().map(Node::short_name));
-            gates.writes.extend(within(&handshake.opening, node).then_some(node.chain_end()));
+            writes.extend(within(&handshake.opening, node).then_some(node.chain_end()));
         }
     }
     let mut next = 0;
@@ -66,18 +77,36 @@ pub fn find<'a>(program: &'a Program, handshake: &Handshake<'a>, wire: &Wire<'a>
                 }
                 Some(_) => gates.tests.push((value, after != is_opening)),
                 None if state.follow(value, after) || is_opening => {}
-                None => return Err(relies_on_handshake(read)),
+                None => {
+                    let is_apart = |check: &Node<'a>| !handshake.branches.iter().any(|it| check.contains(*it));
+                    let statement = state.check_around(value, after).filter(is_apart);
+                    let choice = state.match_around(value, after).filter(|(choice, _)| is_apart(choice));
+                    if statement.is_none() && choice.is_none() {
+                        return Err(relies_on_handshake(read));
+                    }
+                    gates.skipped.extend(statement);
+                    gates.matches.extend(choice);
+                }
             }
         }
         next += 1;
     }
-    if gates.tests.is_empty() {
-        gates.writes.clear();
+    let is_swap = |write: Node<'a>| {
+        matches!(write.name(), "swap" | "replace")
+            && write.arguments().next().is_some_and(|value| value.name() == "true")
+            && condition_around(write).is_some()
+    };
+    if gates.sites().next().is_none() && !writes.iter().any(|write| is_swap(*write)) {
+        return Ok(gates);
     }
-    match gates.writes.iter().find(|write| !write.parent().is_some_and(|it| it.is(Kind::Stmt))) {
-        Some(&write) => Err(Decline::at(write, "discovery would have to skip this, and its value is used")),
-        None => Ok(gates),
+    for write in writes {
+        match discarding(write) {
+            Some(statement) => gates.skipped.push(statement),
+            None if is_swap(write) => gates.swaps.push(write),
+            None => return Err(Decline::at(write, "discovery would have to skip this, and its value is used")),
+        }
     }
+    Ok(gates)
 }
 
 pub fn relies_on_handshake(read: Node<'_>) -> Decline {
@@ -86,12 +115,14 @@ pub fn relies_on_handshake(read: Node<'_>) -> Decline {
 
 impl<'a> Gates<'a> {
     pub fn sites(&self) -> impl Iterator<Item = Node<'a>> {
-        self.tests.iter().map(|(test, _)| *test).chain(self.writes.iter().copied())
+        let tests = self.tests.iter().map(|(test, _)| *test).chain(self.matches.iter().map(|(choice, _)| *choice));
+        tests.chain(self.skipped.iter().chain(&self.swaps).copied())
     }
 
-    /// Whether a condition in the node's function is opened.
-    pub fn cover(&self, node: Node<'a>) -> bool {
-        self.tests.iter().any(|(test, _)| test.function() == node.function())
+    /// Whether a check is opened in the node's function, or in one that the node calls.
+    pub fn cover(&self, program: &'a Program, node: Node<'a>) -> bool {
+        let called = program.reach(node, HELPERS);
+        self.sites().any(|site| site.function() == node.function() || called.iter().any(|it| it.contains(site)))
     }
 
     pub fn open(&self, patch: &mut Patch, module: &str) {
@@ -101,7 +132,16 @@ impl<'a> Gates<'a> {
             let (open, close) = if binds_tighter { ("(", ")") } else { ("", "") };
             patch.wrap(test, open, &format!(" {operator} {not}{module}::is_modern(){close}"));
         }
-        for statement in self.writes.iter().filter_map(|write| write.parent()) {
+        for &swap in &self.swaps {
+            let (open, close) = if swap.parent().is_some_and(|it| it.is(Kind::If)) { ("", "") } else { ("(", ")") };
+            patch.wrap(swap, &format!("{open}!{module}::is_modern() && "), close);
+        }
+        for &(choice, arm) in &self.matches {
+            let Some((first, body)) = choice.child(Kind::Arm).zip(arm.last()) else { continue };
+            let comma = if body.is(Kind::Block) { "" } else { "," };
+            patch.lines_before(first, &format!("_ if {module}::is_modern() => {}{comma}", code_of(body)));
+        }
+        for &statement in &self.skipped {
             patch.wrap(statement, &format!("if !{module}::is_modern() {{\n    "), "\n}");
         }
     }
@@ -204,8 +244,43 @@ impl<'a> State<'a> {
         Some((variant.parent()?.child(Kind::Variant) == Some(variant)).then_some(false))
     }
 
+    /// Whether the pattern matches the state after the handshake, if that is known.
+    fn fits(&self, pattern: Node<'a>, after: bool) -> Option<bool> {
+        if pattern.is(Kind::Wild) { Some(true) } else { self.equals(pattern, after).map(|it| it == Some(true)) }
+    }
+
+    /// A statement that does nothing after the handshake: `state.ok_or(…)?;`, or `if let New = state { … }`.
+    fn check_around(&self, value: Node<'a>, after: bool) -> Option<Node<'a>> {
+        let parent = value.parent()?;
+        if parent.is(Kind::LetCond) {
+            let owner = condition_around(parent).filter(|it| it.is(Kind::If) && it.first() == Some(parent))?;
+            let stands_alone =
+                owner.children().count() == 2 && matches!(owner.parent()?.kind(), Kind::Stmt | Kind::Block);
+            return (stands_alone && !self.equals(parent.first()?, after)??).then_some(owner);
+        }
+        let demands = |it: &Node<'a>| {
+            it.is(Kind::MethodCall) && matches!(it.name(), "then_some" | "ok_or" | "ok_or_else" | "context")
+        };
+        let demand =
+            value.ancestors().take_while(demands).last().filter(|it| after && it.chain().any(|it| it == value))?;
+        discarding(demand.parent().filter(|it| it.is(Kind::Try))?)
+    }
+
+    /// A `match` on the value, and its arm for after the handshake, if that does nothing.
+    fn match_around(&self, value: Node<'a>, after: bool) -> Option<(Node<'a>, Node<'a>)> {
+        let choice = value.parent().filter(|it| it.is(Kind::Match) && it.first() == Some(value))?;
+        let arm =
+            choice.children_of(Kind::Arm).find(|arm| arm.first().and_then(|it| self.fits(it, after)) != Some(false))?;
+        let passes = self.fits(arm.first()?, after)? && arm.child(Kind::Guard).is_none();
+        (passes && PASSES.contains(&code_of(arm.last()?).as_str())).then_some((choice, arm))
+    }
+
     /// Whether the value is only logged, or handed to another holder, which is then watched too.
     fn follow(&mut self, value: Node<'a>, after: bool) -> bool {
+        // `ready || other` is as true after the handshake as `ready` is.
+        let operator = if after { "||" } else { "&&" };
+        let value =
+            value.ancestors().take_while(|it| it.is(Kind::Binary) && it.name() == operator).last().unwrap_or(value);
         let Some(parent) = value.parent() else { return false };
         let next = match parent.kind() {
             Kind::Let => parent.first().filter(|bind| bind.is(Kind::Bind)),
@@ -218,6 +293,18 @@ impl<'a> State<'a> {
         let is_log = |it: Node<'_>| matches!(it.name(), "eprintln" | "trace" | "debug" | "info" | "warn" | "error");
         next.is_some() || value.ancestors().any(|node| node.is(Kind::Macro) && is_log(node))
     }
+}
+
+/// Without layout and comments.
+fn code_of(node: Node<'_>) -> String {
+    let tokens: TokenStream = node.text().parse().unwrap_or_default();
+    tokens.to_string().split_whitespace().collect()
+}
+
+/// The statement that throws the value away.
+fn discarding(value: Node<'_>) -> Option<Node<'_>> {
+    let ignores = |it: &Node<'_>| it.is(Kind::Let) && it.first().is_some_and(|pattern| pattern.is(Kind::Wild));
+    value.parent().filter(|it| it.is(Kind::Stmt) || ignores(it))
 }
 
 /// The place and the value.

@@ -51,7 +51,7 @@ fn migrate<'a>(survey: &Survey<'a>, findings: &[Finding]) -> Result<Remedy, Decl
 
     let reported = |rule: &'static str| findings.iter().filter(move |finding| finding.rule.name == rule);
     let mut dependent = reported("connection-state").filter_map(|finding| node_at(program, krate, &finding.location));
-    if let Some(read) = dependent.find(|read| !gates.cover(*read)) {
+    if let Some(read) = dependent.find(|read| !gates.cover(program, *read)) {
         return Err(gate::relies_on_handshake(read));
     }
     let echoes = reported("unchecked-version-echo").filter_map(|finding| node_at(program, krate, &finding.location));

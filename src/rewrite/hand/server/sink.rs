@@ -1,7 +1,7 @@
 //! A place where a server writes a message to standard output.
 
 use crate::rewrite::Decline;
-use crate::rewrite::hand::flow::comes_from;
+use crate::rewrite::hand::flow::{comes_from, namesakes};
 use crate::rewrite::patch::{Patch, literal};
 use crate::rust::{Kind, Node, Program};
 
@@ -57,7 +57,11 @@ pub fn at<'a>(program: &'a Program, node: Node<'a>) -> Result<Option<Sink<'a>>, 
     let name = if node.is(Kind::Macro) { node.name() } else { node.called_name() };
     match (node.kind(), name) {
         // The crate's own method is looked into instead.
-        (Kind::MethodCall, "write" | "write_all" | "send") if program.callee(node).is_some() => Ok(None),
+        (Kind::MethodCall, "write" | "write_all" | "send")
+            if program.callee(node).is_some() || !namesakes(program, node).is_empty() =>
+        {
+            Ok(None)
+        }
         (Kind::Macro, "println" | "print") => Ok(printed(node.children().collect())),
         (Kind::Macro, "writeln" | "write") if is_stdout(node.first()) => Ok(printed(node.children().skip(1).collect())),
         (Kind::MethodCall, "write_all" | "write") if is_stdout(node.receiver()) => {

@@ -49,9 +49,8 @@ impl<'a> Wire<'a> {
     }
 
     fn add(&mut self, program: &'a Program, serving: Node<'a>, parses: &[Node<'a>]) -> Result<(), Decline> {
-        let writers = writer_loops(program, serving).into_iter().flat_map(|it| program.reach(it, NEAR));
-        let mut served: Vec<Node<'a>> =
-            program.reach(serving, FAR).into_iter().chain(writers).flat_map(Node::subtree).collect();
+        let writers = writer_loops(program, serving).into_iter().flat_map(|it| flow::run_by(program, it, NEAR));
+        let mut served: Vec<Node<'a>> = flow::run_by(program, serving, FAR).into_iter().chain(writers).collect();
         served.sort();
         served.dedup();
         let sinks: Vec<Sink<'a>> =
@@ -109,20 +108,30 @@ fn loops_leading_to<'a>(program: &'a Program, handler: Node<'a>) -> Vec<Node<'a>
 
 /// Where lines of standard input are parsed: in the loop, or else by a reader beside it.
 fn parses_near<'a>(program: &'a Program, serving: Node<'a>) -> Vec<Node<'a>> {
-    let reads = |call: &Node<'a>| {
-        flow::parses_json(program, *call)
-            && parsed_text(*call).is_some_and(|text| comes_from(program, text, &["stdin"]))
+    let within = |scope, sources: &[&str]| {
+        let reads = |call: &Node<'a>| {
+            flow::parses_json(program, *call)
+                && parsed_text(*call).is_some_and(|text| comes_from(program, text, sources))
+        };
+        flow::run_by(program, scope, NEAR).into_iter().filter(reads).collect::<Vec<_>>()
     };
-    let within = |scope| program.reached_nodes(scope, NEAR).filter(reads).collect::<Vec<_>>();
-    let own = within(serving);
-    let beside = || {
-        serving
-            .function()
-            .filter(|_| is_fed_by(program, serving, &CHANNELS) || is_fed_by(program, serving, &[STREAM]))
-            .map(within)
-            .unwrap_or_default()
+    let own = within(serving, &["stdin"]);
+    if !own.is_empty() {
+        return own;
+    }
+    let beside = serving
+        .function()
+        .filter(|_| is_fed_by(program, serving, &CHANNELS) || is_fed_by(program, serving, &[STREAM]))
+        .map(|function| within(function, &["stdin"]))
+        .unwrap_or_default();
+    // The reader may send the lines on as they are.
+    let is_relayed = || {
+        let functions = flow::leading_to(program, serving).take(NEAR).filter_map(Node::function);
+        let mut sends =
+            functions.flat_map(|it| program.reached_nodes(it, 2)).filter(|it| it.called_name().ends_with("send"));
+        sends.any(|send| send.arguments().any(|line| comes_from(program, line, &["stdin"])))
     };
-    if own.is_empty() { beside() } else { own }
+    if beside.is_empty() && is_relayed() { within(serving, &CHANNELS) } else { beside }
 }
 
 fn is_fed_by<'a>(program: &'a Program, repeat: Node<'a>, functions: &[&str]) -> bool {

@@ -36,7 +36,7 @@ pub fn spawn(command: &mut Command) -> io::Result<Child> {
             era,
             line: VecDeque::new(),
         }),
-        //@ if stderr
+        //@ if stderr wait_with_output
         stderr: process.stderr.take(),
         //@ end
         process,
@@ -64,7 +64,7 @@ fn probe(process: &mut process::Child) -> Option<Value> {
 pub struct Child {
     pub stdin: Option<ChildStdin>,
     pub stdout: Option<ChildStdout>,
-    //@ if stderr
+    //@ if stderr wait_with_output
     pub stderr: Option<process::ChildStderr>,
     //@ end
     process: process::Child,
@@ -76,6 +76,24 @@ impl Child {
     pub fn wait(&mut self) -> io::Result<process::ExitStatus> {
         self.stdin = None;
         self.process.wait()
+    }
+}
+//@ end
+//@ if wait_with_output
+
+impl Child {
+    /// Like the process's own, with standard output translated.
+    pub fn wait_with_output(mut self) -> io::Result<process::Output> {
+        drop(self.stdin);
+        self.process.stderr = self.stderr;
+        let process = self.process;
+        let waiter = std::thread::spawn(move || process.wait_with_output());
+        let mut stdout = Vec::new();
+        if let Some(mut pipe) = self.stdout {
+            pipe.read_to_end(&mut stdout)?;
+        }
+        let output = waiter.join().expect("waiting does not panic")?;
+        Ok(process::Output { stdout, ..output })
     }
 }
 //@ end

@@ -1,0 +1,39 @@
+use serde_json::{json, Value};
+use std::io::{self, BufRead, Write};
+
+fn handle(req: &Value) -> Option<Value> {
+    let id = req.get("id")?;
+    let params = &req["params"];
+    let method = req["method"].as_str()?;
+    let r = match method {
+        "initialize" => Ok(
+            json!({"protocolVersion":"2024-11-05","capabilities":{"tools":{}},"serverInfo":{"name":"demo","version":"1"}}),
+        ),
+        "ping" => Ok(json!({})),
+        "tools/list" => Ok(
+            json!({"tools":[{"name":"echo","description":"Echo","inputSchema":{"type":"object"}}]}),
+        ),
+        "tools/call" => Ok(json!({"content":[{"type":"text","text":params["arguments"]["text"]}]})),
+        _ => Err("unknown".to_string()),
+    };
+    Some(match r {
+        Ok(v) => json!({"jsonrpc":"2.0","id":id,"result":v}),
+        Err(e) => json!({"jsonrpc":"2.0","id":id,"error":{"code":-32601,"message":e}}),
+    })
+}
+
+fn main() {
+    let (tx, rx) = std::sync::mpsc::channel::<String>();
+    std::thread::spawn(move || {
+        for l in io::stdin().lock().lines() {
+            tx.send(l.unwrap()).unwrap();
+        }
+    });
+    for line in rx {
+        let req: Value = serde_json::from_str(&line).unwrap();
+        if let Some(r) = handle(&req) {
+            print!("{}\n", r);
+            io::stdout().flush().unwrap();
+        }
+    }
+}
