@@ -67,7 +67,7 @@ impl File {
         tree.as_ref().ok().map(|tree| Node::root(self, tree))
     }
 
-    pub(super) fn is_parsed(&self) -> bool {
+    pub fn is_parsed(&self) -> bool {
         self.tree.get().is_some()
     }
 

@@ -16,6 +16,7 @@ mod sides;
 mod transports;
 mod usage;
 mod variants;
+mod vouchers;
 mod words;
 mod zone;
 
@@ -27,6 +28,7 @@ pub use names::{name_has, says};
 pub use sdk_sites::{Handler, SdkSite, SdkSiteKind};
 pub use seeds::Seeds;
 pub use usage::{Usage, branch_when};
+pub use vouchers::{is_vouched, is_vouched_function};
 pub use words::Word;
 
 use std::collections::{HashMap, HashSet};

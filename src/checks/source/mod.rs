@@ -16,6 +16,7 @@ mod methods;
 mod mrtr;
 mod oauth;
 mod registration;
+mod repeated_effects;
 mod report;
 mod result_fields;
 mod sdk_names;

@@ -1,17 +1,17 @@
 //! Questions from the server: asked the old way, or through MRTR with one of its hazards.
 
-use super::Report;
+use super::{Report, repeated_effects};
 use crate::diagnostic::Finding;
 use crate::protocol::{Era, Side, meta};
 use crate::rust::{Flag, Kind, Node};
 use crate::survey::{Survey, Usage, name_has, says};
 
 const SERVER: Option<Side> = Some(Side::Server);
-const RETRY_FIELDS: [&str; 2] = ["inputresponses", "requeststate"];
 
 pub fn check<'a>(survey: &Survey<'a>, report: &mut Report<'_, 'a>) {
     let Some(server) = survey.server.as_ref().filter(|server| server.speaks_modern()) else { return };
-    for question in questions(survey) {
+    let questions = questions(survey);
+    for &question in &questions {
         if server.era == Some(Era::Dual) && !survey.is_era_aware(question, 3) {
             report.add(
                 "mrtr-breaks-legacy",
@@ -20,22 +20,8 @@ pub fn check<'a>(survey: &Survey<'a>, report: &mut Report<'_, 'a>) {
                 "`input_required` is returned without a look at the client's era",
             );
         }
-        let askers = question.function().map(|it| survey.program.callers(it)).unwrap_or_default();
-        let askers = askers.into_iter().filter(|_| question.function().is_some_and(|it| !says(it, &RETRY_FIELDS[..1])));
-        for (asked, effect) in
-            std::iter::once(question).chain(askers).filter_map(|it| Some((it, effect_before(survey, it)?)))
-        {
-            let message = format!("`{}` runs before the question, and so again on the retry", effect.called_name());
-            report
-                .add(
-                    "mrtr-repeated-effect",
-                    effect.first().filter(|_| effect.is(Kind::Call)).unwrap_or(effect),
-                    SERVER,
-                    message,
-                )
-                .relate(asked.location(), "the question");
-        }
     }
+    repeated_effects::check(survey, &questions, report);
     for read in state_reads(survey).into_iter().filter(|read| is_trusted(survey, *read)) {
         report.add("unprotected-request-state", read, SERVER, "`requestState` is decoded with no integrity check");
     }
@@ -86,74 +72,6 @@ fn questions<'a>(survey: &Survey<'a>) -> Vec<Node<'a>> {
     let on_sdk = survey.sdk_names("InputRequiredResult").filter(|it| !it.is(Kind::Type) && !it.has(Flag::Pattern));
     let is_result_type = |node: &Node<'a>| matches!(Usage::of(*node), Usage::Stored { holder } if name_has(holder.name(), &["resulttype"]));
     on_sdk.chain(survey.words_equal_to(meta::INPUT_REQUIRED).map(|word| word.node).filter(is_result_type)).collect()
-}
-
-/// An effect that every round runs on its way to the question.
-fn effect_before<'a>(survey: &Survey<'a>, question: Node<'a>) -> Option<Node<'a>> {
-    let function = question.function()?;
-    let mut path: Vec<Node<'a>> =
-        std::iter::once(question).chain(question.ancestors()).take_while(|it| *it != function).collect();
-    path.reverse();
-    let about_retry = |code: Node<'a>| {
-        says(code, &RETRY_FIELDS)
-            || code.subtree().any(|it| {
-                it.is(Kind::Path) && survey.program.origin(it) != it && says(survey.program.origin(it), &RETRY_FIELDS)
-            })
-    };
-    for pair in path.windows(2) {
-        let earlier = pair[0].children().take_while(|it| *it != pair[1]);
-        if !pair[0].is(Kind::Block) {
-            // Inside a branch on the retry's fields, only the first round runs.
-            if matches!(pair[0].kind(), Kind::If | Kind::Match | Kind::Let) && earlier.take(2).any(about_retry) {
-                return None;
-            }
-            continue;
-        }
-        for statement in earlier {
-            if about_retry(statement)
-                && statement.subtree().any(|it| matches!(it.kind(), Kind::Return | Kind::If | Kind::Match))
-                && statement.subtree().any(|it| it.is(Kind::Return))
-            {
-                return None;
-            }
-            if let Some(effect) = unconditional(statement).find(|it| is_effect(survey, *it, 2)) {
-                return Some(effect);
-            }
-        }
-    }
-    None
-}
-
-fn unconditional(statement: Node<'_>) -> impl Iterator<Item = Node<'_>> {
-    let is_branch = |it: Node<'_>| {
-        matches!(it.kind(), Kind::Arm | Kind::Closure | Kind::Else)
-            || it.parent().is_some_and(|parent| parent.is(Kind::If) && parent.first() != Some(it))
-    };
-    statement
-        .subtree()
-        .filter(move |it| it.is_call() && !it.ancestors().take_while(|above| statement.contains(*above)).any(is_branch))
-}
-
-fn is_effect<'a>(survey: &Survey<'a>, call: Node<'a>, depth: usize) -> bool {
-    if let Some(callee) = survey.program.callee(call) {
-        let body = callee.child(Kind::Block).into_iter().flat_map(Node::children);
-        return depth > 0 && body.flat_map(unconditional).any(|it| is_effect(survey, it, depth - 1));
-    }
-    let path = if call.is(Kind::Call) { call.first().map_or("", Node::name) } else { "" };
-    let on_shared_state = || {
-        call.chain().any(|it| matches!(it.name(), "lock" | "write" | "borrow_mut"))
-            || survey.program.origin(call.first().unwrap_or(call)).chain().any(|it| it.name() == "lock")
-    };
-    match call.called_name() {
-        "write" | "remove_file" | "remove_dir_all" | "rename" | "copy" | "create" => {
-            path.contains("fs::") || path.contains("File::")
-        }
-        "spawn" | "write_all" | "execute" | "commit" | "fetch_add" | "fetch_sub" | "publish" => true,
-        "send" | "try_send" => !call.chain().any(|it| it.called_name() == "get"),
-        "append" if call.last().is_some_and(|it| it.name() == "true") => true,
-        "push" | "push_back" | "pop" | "remove" => on_shared_state(),
-        _ => false,
-    }
 }
 
 fn state_reads<'a>(survey: &Survey<'a>) -> Vec<Node<'a>> {

@@ -133,6 +133,13 @@ pub fn returned(function: Node<'_>) -> Vec<Node<'_>> {
     values
 }
 
+/// The expressions whose value a block, an `if` or a `match` may take.
+pub fn branches(value: Node<'_>) -> Vec<Node<'_>> {
+    let mut values = Vec::new();
+    branch_values(value, &mut values);
+    values
+}
+
 fn body_values<'a>(body: Node<'a>, values: &mut Vec<Node<'a>>) {
     let is_boundary = |node: &Node<'a>| matches!(node.kind(), Kind::Closure | Kind::Async | Kind::Fn);
     let is_own = |exit: &Node<'a>| !exit.ancestors().take_while(|it| body.contains(*it)).any(|it| is_boundary(&it));

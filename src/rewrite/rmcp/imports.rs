@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::{Rmcp, is_from_rmcp, word_offsets};
-use crate::rust::{Kind, Node};
+use crate::rust::{Flag, Kind, Node};
 
 /// The name under which an item such as `model::Tool` is imported at `at`, or else its full path.
 pub fn shortest<'a>(rmcp: &Rmcp<'a>, at: Node<'a>, path: &str) -> String {
@@ -87,4 +87,10 @@ fn list_entry(text: &str, name: Range<usize>) -> Range<usize> {
         Some(after) => start..text.len() - after.trim_start_matches(' ').len(),
         None => text[..start].strip_suffix(", ").map_or(start, str::len)..name.end,
     }
+}
+
+/// The private import of a name in the node's file, if only code that is being rewritten uses it.
+pub fn orphan<'a>(node: Node<'a>, name: &str, rewritten_uses: usize) -> Option<Node<'a>> {
+    let is_private = |it: &Node<'a>| it.is(Kind::Import) && it.parent().is_some_and(|it| !it.has(Flag::Public));
+    node.definitions(name).find(is_private).filter(|_| bare_uses(&node.file.source.text, name) <= rewritten_uses)
 }

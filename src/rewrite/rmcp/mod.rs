@@ -11,7 +11,7 @@ pub mod upgrade;
 use semver::Version;
 
 use crate::project::manifest::Dependency;
-use crate::rust::{Crate, Def, File, Flag, Node, Program};
+use crate::rust::{Crate, Def, File, Flag, Kind, Node, Program};
 
 const PACKAGE: &str = "rmcp";
 
@@ -46,14 +46,31 @@ impl<'a> Rmcp<'a> {
         files.filter_map(File::root).flat_map(Node::subtree).filter(|node| !node.has(Flag::Test))
     }
 
+    /// The method calls of that name and the paths that end in it, outside tests.
+    fn references<'n>(&self, name: &'n str) -> impl Iterator<Item = Node<'a>> + use<'a, 'n> {
+        let program = self.program;
+        // A parsed file has an index, which is quicker than a search of its text.
+        let files = program.files(self.krate).iter().filter(move |file| file.is_parsed() || file.mentions(name));
+        let found = files.filter_map(File::root).flat_map(move |root| root.references(name));
+        found.filter(move |node| !node.has(Flag::Test) && !program.is_test_file(node.file))
+    }
+
     /// The calls of a method or function of that name, outside tests.
     fn calls_of<'n>(&self, name: &'n str) -> impl Iterator<Item = Node<'a>> + use<'a, 'n> {
-        self.nodes_near(name).filter(move |node| node.is_call() && node.called_name() == name)
+        self.references(name).filter_map(call_by)
     }
 
     fn mentions(&self, text: &str) -> bool {
         self.program.files_mentioning(self.krate, text).next().is_some()
     }
+}
+
+/// The call that a reference makes, if it makes one.
+fn call_by(reference: Node<'_>) -> Option<Node<'_>> {
+    if reference.is(Kind::MethodCall) {
+        return Some(reference);
+    }
+    reference.parent().filter(|parent| parent.is(Kind::Call) && parent.first() == Some(reference))
 }
 
 fn is_from_rmcp(def: &Def<'_>) -> bool {

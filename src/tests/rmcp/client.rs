@@ -11,10 +11,12 @@ fn client(body: &str) -> String {
 #[test]
 fn what_would_stop_working_declines_discovery() {
     let open = "let client = ().serve(TokioChildProcess::new(command)?).await?;";
+    let answers = "impl rmcp::ClientHandler for Me { async fn list_roots(&self) {} }";
     for body in [
         open.to_owned(),
         format!("{open}\nclient.subscribe(SubscribeRequestParams::new(uri)).await; // blocks"),
-        format!("{open}\nlet peer = client.peer().clone();\npeer.call_tool(params).await; // blocks"),
+        format!("{open}\nlet peer = client.peer().clone();\npeer.call_tool(params).await; // blocks\n{answers}"),
+        format!("{open}\nlet peer = client.peer().clone();\npeer.call_tool(params).await;"),
         format!("command.env_clear(); // blocks\n{open}"),
         "let (child, log) = TokioChildProcess::builder(command).spawn()?;\n().serve(child).await?; // blocks"
             .to_owned(),
@@ -31,4 +33,24 @@ fn an_http_client_gets_no_process_code() {
     assert!(migrated.contains("().serve_with_lifecycle(http, discovery::lifecycle())"), "{migrated}");
     assert!(migrated.contains("use rmcp::ClientServiceExt;") && !migrated.contains("::ServiceExt"), "{migrated}");
     assert!(!scratch.read("src/discovery.rs").contains("Command"));
+}
+
+#[test]
+fn a_helper_that_starts_the_server_is_rewritten_unless_it_has_other_callers() {
+    let helper = "fn start() -> Result<TokioChildProcess> { let child = TokioChildProcess::new(command)?; Ok(child) }";
+    let migrated = migrate(&project(RMCP, &(client("().serve(start()?).await?;") + helper)));
+    let rewritten = "-> Result<discovery::ServerProcess> { let child = discovery::ServerProcess::new(command)?;";
+    assert!(migrated.contains(rewritten), "{migrated}");
+    let shared = client("().serve(start()?).await?; // blocks\nstart()?.id();") + helper;
+    assert_judged(RMCP, "initialize-handshake", &shared);
+}
+
+#[test]
+fn the_fallback_offers_the_revision_that_the_client_did() {
+    let body = "let me = ClientConfig::default().with_protocol_version(ProtocolVersion::V_2025_06_18);
+me.serve(TokioChildProcess::new(command)?).await?;";
+    let scratch = project(RMCP, &format!("use rmcp::model::{{ClientConfig, ProtocolVersion}};\n{}", client(body)));
+    let migrated = migrate(&scratch);
+    assert!(!migrated.contains("ProtocolVersion"), "{migrated}");
+    assert!(scratch.read("src/discovery.rs").contains("= ProtocolVersion::V_2025_06_18;"));
 }

@@ -36,6 +36,10 @@ fn reads_and_local_work_before_a_question_are_migrated() {
         "let started = std::time::Instant::now(); ASK; started.elapsed();",
         "let topic = request.clone().and_then(|mut map| map.remove(\"topic\")); ASK;",
         "tokio::select! { _ = peer.list_roots() => {}, _ = token.cancelled() => {} }",
+        "let mut list = if name.is_empty() { vec![] } else { name.lines().collect() }; list.push(\"a\"); ASK;",
+        "let mut text = String::new(); let mut file = std::fs::File::open(&name)?; file.read_to_string(&mut text); ASK;",
+        "loop { if ASK.is_ok() { save(); return Ok(name); } }",
+        "for _ in 0..3 { match ASK { Ok(_) => { save(); break; } Err(_) => continue } }",
         "ASK; std::fs::write(&name, \"x\");",
         "if name.is_empty() { std::fs::remove_file(\"x\"); return Ok(name); }\nASK;",
         "match name.len() { 0 => { self.seen.lock().unwrap().clear(); } _ => { ASK; } }",
@@ -57,6 +61,11 @@ fn whatever_is_not_known_to_be_repeatable_blocks() {
         "let mut count = self.count.lock().await;\n*count += 1; // blocks\nASK;",
         "let map = self.map.clone();\nmap.insert(1, 2); // blocks\nASK;",
         "self.seen.lock().map(|mut seen| seen.clear()); // blocks\nASK;",
+        "let mut all = Vec::new();\nall.append(&mut self.seen.lock().unwrap()); // blocks\nASK;",
+        "loop { if ASK.is_ok() {\nsave(); // blocks\nif name.is_empty() { continue; } break; } }",
+        "loop { loop { if ASK.is_ok() {\nsave(); // blocks\nbreak; } } }",
+        "loop { 'a: { if ASK.is_ok() {\nsave(); // blocks\nbreak 'a; } } }",
+        "loop { if ASK.is_ok() {\nsave(); // blocks\nbreak; } }\nASK;",
         "self.client.get(&name).await; // blocks\nASK;",
         "other_crate::check(&name); // blocks\nASK;",
         "metrics::counter!(\"calls\"); // blocks\nASK;",
@@ -158,5 +167,76 @@ fn a_renamed_dependency_and_line_ends_carry_over() {
     for text in [migrate(&scratch), scratch.read("src/mrtr.rs")] {
         assert!(text.contains("mcp::") && !text.contains("rmcp::"), "{text}");
         assert_eq!(text.matches('\n').count(), text.matches("\r\n").count());
+    }
+}
+
+#[test]
+fn the_programs_own_macros_are_judged_by_their_bodies() {
+    let writing = "macro_rules! log { ($e:expr) => {{ std::fs::write(\"a\", \"b\"); $e }} }";
+    for (body, items) in [
+        ("text!(name); ASK;", "macro_rules! text { ($e:expr) => {{ let t = $e.to_string(); format!(\"{t}\") }} }"),
+        ("log!(name); // blocks\nASK;", writing),
+        ("log!(ASK); // blocks", writing),
+        ("info!(self); // blocks\nASK;", "macro_rules! info { ($s:expr) => { *$s.count.borrow() += 1 } }"),
+        (
+            "sure(&peer).await;",
+            "async fn sure(peer: &Peer<RoleServer>) { // blocks\nASK; }\nmacro_rules! s { ($p:expr) => { sure($p).await } }",
+        ),
+    ] {
+        assert_judged(RMCP, RULE, &server(body, items));
+    }
+}
+
+#[test]
+fn a_change_through_a_reference_belongs_to_the_lender() {
+    let items = "fn add(list: &mut Vec<String>) { list.push(String::new()); if list.len() < 2 { add(list) } }
+type Locked<'a> = MutexGuard<'a, Vec<String>>;
+fn locked() -> Locked<'static> { SEEN.lock().unwrap() }
+fn note(mut out: impl Write) { writeln!(out); }
+struct Form<'a> { step: usize, seen: &'a mut Vec<String>, all: Arc<dashmap::DashSet<u8>> }
+impl Form<'_> { fn new() -> Self { Self::default() } fn advance(&mut self) { self.step += 1; } }";
+    for body in [
+        "let mut list = Vec::new(); add(&mut list); ASK;",
+        "let mut form = Form::new(); form.advance(); ASK;",
+        "let mut seen = self.seen.lock().unwrap();\nadd(&mut seen); // blocks\nASK;",
+        "let mut form = Form::new();\nform.seen.clear(); // blocks\nASK;",
+        "let mut form = Form::new();\nform.all.insert(1); // blocks\nASK;",
+        "let mut seen = locked();\nseen.clear(); // blocks\nASK;",
+        "note(&self.file); // blocks\nASK;",
+        "Vec::clear(&mut self.seen.lock().unwrap()); // blocks\nASK;",
+    ] {
+        assert_judged(RMCP, RULE, &server(body, items));
+    }
+}
+
+#[test]
+fn each_blocked_caller_of_a_helper_is_named() {
+    let body = "if name.is_empty() { first(); sure(&peer).await; }\nelse { second(); sure(&peer).await; }";
+    let scratch = project(RMCP, &server(body, "async fn sure(peer: &Peer<RoleServer>) { ASK; }"));
+    let report = scratch.run(&["check"]).stdout;
+    assert!(report.contains("this blocks the rewrite for another caller"), "{report}");
+}
+
+#[test]
+fn an_effect_added_in_front_of_a_migrated_question_is_reported() {
+    let helpers = "async fn sure(peer: &Peer<RoleServer>) { ASK; }
+fn audit() { std::fs::write(\"a\", \"b\"); }
+// mcp-lint: repeatable
+fn warm() { std::fs::write(\"a\", \"b\"); }";
+    for question in ["ASK;", "sure(&peer).await;"] {
+        let scratch = project(RMCP, &server(&format!("BEFORE;\n{question}\naudit();"), helpers));
+        let migrated = migrate(&scratch);
+        for (code, findings) in [
+            ("name.len();", 0),
+            ("let mut copy = self.seen.lock().unwrap().clone(); copy.push(name);", 0),
+            ("audit(); // mcp-lint: repeatable", 0),
+            ("warm();", 0),
+            ("audit();", 1),
+            ("std::fs::write(&name, \"x\");", 1),
+            ("let mut count = self.count.lock().await; *count += 1;", 1),
+        ] {
+            scratch.write("src/main.rs", migrated.replace("BEFORE;", code));
+            assert_eq!(remedies(&scratch, "mrtr-repeated-effect").len(), findings, "{code} before {question}");
+        }
     }
 }

@@ -82,3 +82,14 @@ fn a_blocker_in_a_member_that_shares_the_entry_declines_all() {
     scratch.write("other/tests/a.rs", "use rmcp::model::TaskSupport;\n");
     assert_eq!(remedies(&scratch, RULE)[0]["blocker"]["path"], "other/tests/a.rs");
 }
+
+#[test]
+fn looks_at_the_peer_are_adapted() {
+    let source = "use rmcp::{Peer, RoleClient, RoleServer};
+fn a(p: Peer<RoleClient>) { if let Some(i) = p.peer_info() { println!(\"{}\", i.server_info.name); } }
+fn b(p: Peer<RoleServer>) -> bool { p.peer_info().and_then(|i| i.capabilities.roots.as_ref()).is_some() }
+";
+    let migrated = migrate(&project("rmcp = \"=1.7.0\"", source));
+    assert!(migrated.contains("i.server_info.as_ref().map_or(\"\", |server| server.name.as_str()));"), "{migrated}");
+    assert!(migrated.contains("p.peer_info().as_deref().and_then("), "{migrated}");
+}

@@ -40,14 +40,17 @@ pub fn code_before(call: Node<'_>) -> Result<Vec<Node<'_>>, Decline> {
             Kind::Call | Kind::MethodCall if is_future && POLLING.contains(&outer.called_name()) => {
                 code.extend(siblings.filter(|it| !it.is(Kind::Path)));
             }
-            Kind::Loop => code.push(outer),
-            Kind::For if inner.is(Kind::Block) => code.push(outer),
+            Kind::Loop | Kind::For if outer.is(Kind::Loop) || inner.is(Kind::Block) => {
+                outer.children().for_each(|it| staying(it, |branch| leaves(branch) || ends_loop(branch), &mut code));
+            }
             Kind::If => code.extend(earlier.take(1)),
             Kind::Match => {
                 code.extend(earlier.filter_map(|it| if it.is(Kind::Arm) { it.child(Kind::Guard) } else { Some(it) }));
             }
             Kind::Arm | Kind::Return => code.extend(earlier),
-            Kind::Block if outer.last() == Some(inner) || !is_future => earlier.for_each(|it| staying(it, &mut code)),
+            Kind::Block if outer.last() == Some(inner) || !is_future => {
+                earlier.for_each(|it| staying(it, leaves, &mut code))
+            }
             Kind::Stmt if inner.is(Kind::Return) => {}
             Kind::Let if is_future => {
                 let later = only_use(outer).ok_or_else(|| elsewhere(outer))?;
@@ -90,24 +93,35 @@ fn elsewhere(node: Node<'_>) -> Decline {
     }
 }
 
-/// Adds the code without its branches that leave the function: what those do precedes no question.
-fn staying<'a>(node: Node<'a>, code: &mut Vec<Node<'a>>) {
+/// Adds the code without its branches that leave: what those do precedes no question.
+fn staying<'a>(node: Node<'a>, leaves: fn(Node<'a>) -> bool, code: &mut Vec<Node<'a>>) {
     match node.kind() {
         _ if leaves(node) => {}
         Kind::Stmt | Kind::Let | Kind::Else | Kind::If | Kind::Match | Kind::Arm | Kind::Block => {
-            node.children().for_each(|child| staying(child, code));
+            node.children().for_each(|child| staying(child, leaves, code));
         }
         _ => code.push(node),
     }
 }
 
 fn leaves(node: Node<'_>) -> bool {
-    let jumps = || node.subtree().any(|it| it.is(Kind::Other) && matches!(it.name(), "break" | "continue"));
     match node.kind() {
         Kind::Return => true,
-        Kind::Stmt | Kind::Block => node.last().is_some_and(leaves) && !jumps(),
+        Kind::Stmt | Kind::Block => node.last().is_some_and(leaves) && !node.subtree().any(is_jump),
         _ => false,
     }
+}
+
+/// Whether a block always ends in a `break` of the loop around it.
+fn ends_loop(block: Node<'_>) -> bool {
+    let is_plain_break =
+        |it: Node<'_>| it.name() == "break" && !it.file.source.text[it.focus().end..].trim_start().starts_with('\'');
+    let last = block.last().and_then(|it| if it.is(Kind::Stmt) { it.last() } else { Some(it) });
+    block.is(Kind::Block) && last.is_some_and(is_jump) && block.subtree().filter(|it| is_jump(*it)).all(is_plain_break)
+}
+
+fn is_jump(node: Node<'_>) -> bool {
+    node.is(Kind::Other) && matches!(node.name(), "break" | "continue")
 }
 
 /// Whether one run of a function may reach both nodes.

@@ -13,8 +13,13 @@ use crate::rust::{File, Kind, Node};
 const TEMPLATE: &str = include_str!("../templates/mrtr.rs");
 const SIGNATURE: &str = "impl Ask for Peer<RoleServer>";
 
-pub fn is_generated(file: &File) -> bool {
-    file.mentions(SIGNATURE) && file.mentions("static ROUND")
+/// The module that an earlier migration wrote.
+fn existing<'a>(rmcp: &Rmcp<'a>) -> Option<&'a File> {
+    rmcp.program.files_mentioning(rmcp.krate, SIGNATURE).find(|file| file.mentions("static ROUND"))
+}
+
+pub fn holds(rmcp: &Rmcp<'_>, node: Node<'_>) -> bool {
+    existing(rmcp).is_some_and(|file| file.id == node.file.id)
 }
 
 /// Makes the parts available to `users`, and returns the module's name.
@@ -25,13 +30,12 @@ pub fn provide<'a>(
     mut parts: BTreeSet<&'static str>,
 ) -> Result<String, Decline> {
     let users = [hooks, askers].concat();
-    let existing = rmcp.program.files_mentioning(rmcp.krate, SIGNATURE).find(|file| is_generated(file));
     if may_have_replicas(rmcp) {
         parts.insert("shared_key");
     }
     add_dependencies(rmcp, patch, &parts)?;
     let condition = shared_condition(rmcp, &users);
-    let (name, paths): (String, Vec<String>) = match existing {
+    let (name, paths): (String, Vec<String>) = match existing(rmcp) {
         Some(file) => {
             extend(rmcp, patch, file, &parts, &condition)?;
             let declaration = rmcp.program.declaration(file);

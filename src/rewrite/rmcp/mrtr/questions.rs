@@ -53,16 +53,17 @@ pub fn is_migrated(call: Node<'_>) -> bool {
 }
 
 fn is_on_peer<'a>(rmcp: &Rmcp<'a>, call: Node<'a>) -> bool {
-    let is_peer = |ty: Ty<'a>| is_from_rmcp(&ty.def) && ty.name() == "Peer" && ty.sdk_side() != Some(Side::Client);
-    call.receiver().and_then(|receiver| rmcp.program.type_of(receiver)).is_some_and(is_peer)
+    call.receiver().and_then(|receiver| peer_type(rmcp, receiver)).is_some_and(|ty| ty.sdk_side() != Some(Side::Client))
+}
+
+fn peer_type<'a>(rmcp: &Rmcp<'a>, value: Node<'a>) -> Option<Ty<'a>> {
+    rmcp.program.type_of(value).filter(|ty| is_from_rmcp(&ty.def) && ty.name() == "Peer")
 }
 
 /// False if the call uses a peer that was kept from some earlier request, which may be another client's.
 pub fn is_of_this_request<'a>(rmcp: &Rmcp<'a>, call: Node<'a>) -> bool {
     let program = rmcp.program;
-    let is_peer =
-        |value: &Node<'a>| program.type_of(*value).is_some_and(|ty| is_from_rmcp(&ty.def) && ty.name() == "Peer");
-    call.receiver().into_iter().chain(call.arguments()).filter(is_peer).all(|mut peer| {
+    call.receiver().into_iter().chain(call.arguments()).filter(|it| peer_type(rmcp, *it).is_some()).all(|mut peer| {
         for _ in 0..8 {
             if peer.chain().any(|step| step.is(Kind::MethodCall) && !matches!(step.name(), "clone" | "as_ref")) {
                 return false;

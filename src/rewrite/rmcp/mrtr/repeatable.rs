@@ -3,11 +3,12 @@
 use std::collections::{BTreeSet, HashMap};
 
 use super::allowed::ALLOWED;
+use super::macros::LocalMacros;
 use super::ownership::is_own;
 use super::questions;
-use crate::rewrite::patch::start_with_comments;
 use crate::rewrite::rmcp::{Rmcp, imports, is_from_rmcp};
 use crate::rust::{Def, Flag, Kind, Node};
+use crate::survey::{is_vouched, is_vouched_function};
 
 /// Calls are followed on the stack.
 const MAX_CALL_DEPTH: usize = 64;
@@ -48,12 +49,21 @@ pub struct Analysis<'a> {
     rmcp: Rmcp<'a>,
     /// The first effect of each function. One that is being followed has none yet.
     functions: HashMap<Node<'a>, Option<Node<'a>>>,
+    /// In the order in which they were entered.
+    followed: Vec<Node<'a>>,
     depth: usize,
+    pub macros: LocalMacros,
 }
 
 impl<'a> Analysis<'a> {
     pub fn new(rmcp: &Rmcp<'a>) -> Self {
-        Self { rmcp: rmcp.clone(), functions: HashMap::new(), depth: 0 }
+        Self {
+            rmcp: rmcp.clone(),
+            functions: HashMap::new(),
+            followed: Vec::new(),
+            depth: 0,
+            macros: LocalMacros::of(rmcp),
+        }
     }
 
     /// The functions that were followed and found harmless.
@@ -65,11 +75,14 @@ impl<'a> Analysis<'a> {
         if code.has(Flag::Pattern) || code.has(Flag::Test) || is_declaration(code) {
             return None;
         }
-        let own = self.cause(code).filter(|_| !is_vouched(code)).map(|cause| Effect { at: code, cause });
-        own.or_else(|| code.children().find_map(|child| self.first_effect(child)))
+        self.own_effect(code).or_else(|| code.children().find_map(|child| self.first_effect(child)))
     }
 
     /// What the node itself does, apart from its operands.
+    pub fn own_effect(&mut self, node: Node<'a>) -> Option<Effect<'a>> {
+        self.cause(node).filter(|_| !is_vouched(node)).map(|cause| Effect { at: node, cause })
+    }
+
     fn cause(&mut self, node: Node<'a>) -> Option<Node<'a>> {
         let program = self.rmcp.program;
         let unless = |is_safe: bool| (!is_safe).then_some(node);
@@ -78,12 +91,14 @@ impl<'a> Analysis<'a> {
             Kind::Call => self.function_cause(node.first()?, node),
             Kind::Path if is_function_value(node) => self.function_cause(node, node),
             Kind::Record | Kind::Path if node.short_name().starts_with(char::is_uppercase) => self.drop_cause(node),
-            Kind::Macro if matches!(node.name(), "write" | "writeln") => unless(is_own(program, node.first()?)),
-            Kind::Macro => unless(ALLOWED.macros.has_name(node.name())),
+            Kind::Macro if matches!(node.name(), "write" | "writeln") => unless(is_own(&self.rmcp, node.first()?)),
+            Kind::Macro => {
+                unless(self.macros.is_harmless(node).unwrap_or_else(|| ALLOWED.macros.has_name(node.name())))
+            }
             Kind::Assign | Kind::Binary if is_assignment(node) => {
                 let place = node.first()?;
                 let is_variable = place.is(Kind::Path) && program.resolve_to(place, Kind::Bind).is_some();
-                unless(is_variable || is_own(program, place))
+                unless(is_variable || is_own(&self.rmcp, place))
             }
             Kind::Await => {
                 // A future in a variable was judged where it was made, but not as one that is awaited.
@@ -113,7 +128,11 @@ impl<'a> Analysis<'a> {
                 (at != path && !is_closure).then_some(at)
             }
             Some(function @ Def::External(_)) => {
-                let is_listed = ALLOWED.functions.has_function(&function) || ALLOWED.volatile.has_function(&function);
+                // `Vec::push(list, item)` is a method in another spelling.
+                let changes_shared = ALLOWED.mutating.has_name(path.short_name())
+                    && at.arguments().next().is_none_or(|place| !is_own(&self.rmcp, place));
+                let is_listed = (ALLOWED.functions.has_function(&function) && !changes_shared)
+                    || ALLOWED.volatile.has_function(&function);
                 let is_variable =
                     at == path && !path.name().contains(':') && path.definitions(path.name()).next().is_none();
                 (!(is_listed || is_conversion || is_variable || self.is_plain_data(path))).then_some(at)
@@ -140,7 +159,8 @@ impl<'a> Analysis<'a> {
         let is_listed = if is_awaited {
             ALLOWED.awaited.has_method(call)
         } else if ALLOWED.mutating.has_method(call) {
-            is_own(program, receiver)
+            let lent = call.arguments().filter(|it| it.is(Kind::Unary) && it.name() == "&mut");
+            lent.chain([receiver]).all(|place| is_own(&self.rmcp, place))
         } else {
             ALLOWED.methods.has_method(call) || self.builds_message(receiver)
         };
@@ -159,7 +179,7 @@ impl<'a> Analysis<'a> {
         if !is_listed && !is_ours {
             return Some(call);
         }
-        if is_listed && is_own(program, receiver) {
+        if is_listed && is_own(&self.rmcp, receiver) {
             return None;
         }
         namesakes.into_iter().find_map(|function| self.body_cause(function, call))
@@ -238,16 +258,20 @@ impl<'a> Analysis<'a> {
         if self.depth == MAX_CALL_DEPTH {
             return Some(at);
         }
-        let header = &function.file.source.text[start_with_comments(function)..function.focus().start];
-        let body = function.child(Kind::Block).filter(|_| !header.lines().any(is_voucher))?;
-        let settled: BTreeSet<Node<'a>> = self.functions.keys().copied().collect();
+        let body = function.child(Kind::Block).filter(|_| !is_vouched_function(function))?;
+        let settled = self.followed.len();
+        self.followed.push(function);
         self.functions.insert(function, None);
         self.depth += 1;
         let cause = self.first_effect(body).map(|effect| effect.cause);
         self.depth -= 1;
         if cause.is_some() {
             // Those judged meanwhile may have called back into this one, which then looked harmless.
-            self.functions.retain(|other, effect| effect.is_some() || settled.contains(other));
+            for other in self.followed.split_off(settled) {
+                if self.functions.get(&other) == Some(&None) {
+                    self.functions.remove(&other);
+                }
+            }
         }
         self.functions.insert(function, cause);
         cause
@@ -275,29 +299,4 @@ fn is_function_value(path: Node<'_>) -> bool {
 fn is_assignment(node: Node<'_>) -> bool {
     let is_compound = node.name().ends_with('=') && !matches!(node.name(), "==" | "!=" | "<=" | ">=");
     is_compound || (node.is(Kind::Assign) && node.parent().is_none_or(|parent| !parent.is(Kind::Macro)))
-}
-
-/// Whether the comment is on the node's line, or alone above that line or above the node's statement.
-pub fn is_vouched(node: Node<'_>) -> bool {
-    let source = &node.file.source;
-    let start = if node.is(Kind::Call) { node.range().start } else { node.focus().start };
-    let text_of = |line: usize| source.text[source.line_range(line)].trim_start();
-    let is_below_voucher = |line: usize| {
-        let comments = (1..line).rev().map(text_of).take_while(|text| text.starts_with("//"));
-        comments.into_iter().any(is_voucher)
-    };
-    let line = source.line_of(start);
-    let statement = node.statement();
-    let is_simple = !node.ancestors().take_while(|it| statement.contains(*it)).any(|it| it.is(Kind::Arm));
-    is_voucher(text_of(line))
-        || is_below_voucher(line)
-        || (is_simple && is_below_voucher(source.line_of(statement.range().start)))
-        || (node.is_call() && is_simple && is_voucher(text_of(source.line_of(node.chain_end().range().end - 1))))
-}
-
-fn is_voucher(line: &str) -> bool {
-    let comments = line.split("//").skip(1);
-    let mut directives = comments.filter_map(|comment| comment.trim_start().strip_prefix("mcp-lint:"));
-    directives
-        .any(|directive| directive.trim_start().split(|it: char| !it.is_alphabetic()).next() == Some("repeatable"))
 }

@@ -1,5 +1,6 @@
 //! The ways in which a request reaches a question.
 
+use super::callers::possible_callers;
 use crate::rewrite::Decline;
 use crate::rewrite::rmcp::hooks::{self, MULTI_ROUND, MultiRound};
 use crate::rewrite::rmcp::{Rmcp, has_word};
@@ -37,7 +38,12 @@ impl<'a> Route<'a> {
     }
 }
 
-pub fn to<'a>(rmcp: &Rmcp<'a>, question: Node<'a>) -> Vec<Route<'a>> {
+pub fn to_each<'a>(rmcp: &Rmcp<'a>, questions: impl IntoIterator<Item = Node<'a>>) -> Vec<Route<'a>> {
+    let handovers = MULTI_ROUND.each_ref().map(|hook| Handovers::of(rmcp, hook));
+    questions.into_iter().flat_map(|question| to(rmcp, &handovers, question)).collect()
+}
+
+fn to<'a>(rmcp: &Rmcp<'a>, handovers: &[Handovers<'a>], question: Node<'a>) -> Vec<Route<'a>> {
     let mut routes = Vec::new();
     let mut pending = vec![vec![question]];
     while let Some(calls) = pending.pop() {
@@ -60,7 +66,7 @@ pub fn to<'a>(rmcp: &Rmcp<'a>, question: Node<'a>) -> Vec<Route<'a>> {
             }
             continue;
         }
-        let (entries, callers) = ways_into(rmcp, function);
+        let (entries, callers) = ways_into(rmcp, handovers, function);
         if entries.is_empty() && callers.is_empty() {
             let reason = format!(
                 "`{}` is not reached from a tool, prompt or resource of this crate, and only those requests can be \
@@ -79,63 +85,54 @@ pub fn to<'a>(rmcp: &Rmcp<'a>, question: Node<'a>) -> Vec<Route<'a>> {
     routes
 }
 
-fn ways_into<'a>(rmcp: &Rmcp<'a>, function: Node<'a>) -> (Vec<Entry<'a>>, Vec<Node<'a>>) {
-    let program = rmcp.program;
-    let delegations =
-        |hook: &'static MultiRound| rmcp.calls_of(hook.name).filter(|call| hook.is_called_by(program, *call));
-    if let Some(hook) = MultiRound::of(program, function) {
-        return (vec![Entry { hook, item: function }], delegations(hook).collect());
-    }
-    let (mut entries, mut callers) = (Vec::new(), possible_callers(rmcp, function));
-    for hook in &MULTI_ROUND {
-        let Some(router) = hook.router.as_ref().filter(|it| function.attribute(it.attribute).is_some()) else {
-            continue;
+/// The places where one hook's requests are handed on.
+struct Handovers<'a> {
+    hook: &'static MultiRound,
+    /// The `impl`s in which a macro writes the hook.
+    by_macro: Vec<Node<'a>>,
+    /// Calls of the hook on some handler.
+    delegations: Vec<Node<'a>>,
+    /// Calls of one of rmcp's routers.
+    routings: Vec<Node<'a>>,
+}
+
+impl<'a> Handovers<'a> {
+    fn of(rmcp: &Rmcp<'a>, hook: &'static MultiRound) -> Self {
+        let delegations = rmcp.calls_of(hook.name).filter(|call| hook.is_called_by(rmcp.program, *call)).collect();
+        let Some(router) = &hook.router else {
+            return Self { hook, by_macro: Vec::new(), delegations, routings: Vec::new() };
         };
-        let type_of = |item: Node<'a>| program.type_of(item.child(Kind::Type)?).map(|ty| ty.def);
-        let owner = function.parent().and_then(type_of);
         let implied = rmcp.nodes_near("server_handler").filter(|item| {
             let attribute = item.attribute("tool_router").filter(|_| item.is(Kind::Impl) && router.attribute == "tool");
             attribute.is_some_and(|it| has_word(it.text(), "server_handler"))
         });
-        let by_macro = hooks::server_handlers(rmcp)
+        let attributed = hooks::server_handlers(rmcp)
             .into_iter()
             .filter(|item| router.handler_attribute(*item).is_some() && hooks::method_of(*item, hook.name).is_none());
-        let serving = by_macro.chain(implied).filter(|item| owner.is_none() || type_of(*item) == owner);
-        entries.extend(serving.map(|item| Entry { hook, item }));
-        if !entries.is_empty() {
-            callers.extend(delegations(hook));
-        }
-        let is_ours = |call: &Node<'a>| entries.is_empty() || call.enclosing(Kind::Impl).and_then(type_of) == owner;
-        callers.extend(rmcp.calls_of(router.method).filter(|call| hook.is_routed_by(program, *call)).filter(is_ours));
+        let routings = rmcp.calls_of(router.method).filter(|call| hook.is_routed_by(rmcp.program, *call)).collect();
+        Self { hook, by_macro: attributed.chain(implied).collect(), delegations, routings }
     }
-    (entries, callers)
 }
 
-/// Every call or path that is not known to mean something else: a caller that was missed would run twice unchecked.
-fn possible_callers<'a>(rmcp: &Rmcp<'a>, function: Node<'a>) -> Vec<Node<'a>> {
-    let (program, name) = (rmcp.program, function.name());
-    let is_of_trait = function.parent().is_some_and(|it| it.is(Kind::Trait) || it.implemented_trait().is_some());
-    let may_be = |callee: Node<'a>| {
-        callee == function || (is_of_trait && callee.parent().is_some_and(|owner| owner.is(Kind::Trait)))
-    };
-    let arity = function.parameters().count();
-    let is_method = function.children_of(Kind::Param).count() > arity;
-    let aliases =
-        rmcp.nodes_near(name).filter(|it| it.is(Kind::Import) && it.first().is_some_and(|it| it.short_name() == name));
-    let mut names: Vec<&str> = aliases.map(Node::name).chain([name]).collect();
-    names.sort_unstable();
-    names.dedup();
-    let named = names.iter().flat_map(|name| rmcp.nodes_near(name).filter(move |node| node.short_name() == *name));
-    let caller = |node: Node<'a>| match node.kind() {
-        Kind::MethodCall if is_method && node.arguments().count() == arity => {
-            let is_open = || is_of_trait || node.receiver().and_then(|it| program.type_of(it)).is_none();
-            program.callee(node).map_or_else(is_open, may_be).then_some(node)
+/// The hooks that run a function, and the calls that do.
+fn ways_into<'a>(rmcp: &Rmcp<'a>, handovers: &[Handovers<'a>], function: Node<'a>) -> (Vec<Entry<'a>>, Vec<Node<'a>>) {
+    let implemented = MultiRound::of(rmcp.program, function);
+    if let Some(&Handovers { hook, ref delegations, .. }) = handovers.iter().find(|it| Some(it.hook) == implemented) {
+        return (vec![Entry { hook, item: function }], delegations.clone());
+    }
+    let (mut entries, mut callers) = (Vec::new(), possible_callers(rmcp, function));
+    let is_routed =
+        |it: &&Handovers<'a>| it.hook.router.as_ref().is_some_and(|it| function.attribute(it.attribute).is_some());
+    for Handovers { hook, by_macro, delegations, routings } in handovers.iter().filter(is_routed) {
+        let type_of = |item: Node<'a>| rmcp.program.type_of(item.child(Kind::Type)?).map(|ty| ty.def);
+        let owner = function.parent().and_then(type_of);
+        let serving = by_macro.iter().filter(|item| owner.is_none() || type_of(**item) == owner);
+        entries.extend(serving.map(|&item| Entry { hook, item }));
+        if !entries.is_empty() {
+            callers.extend(delegations);
         }
-        Kind::Path if node.function().is_some() && node.enclosing(Kind::Use).is_none() => {
-            let call = node.parent().filter(|parent| parent.is_call() && parent.first() == Some(node));
-            program.resolve_to(node, Kind::Fn).is_some_and(may_be).then(|| call.unwrap_or(node))
-        }
-        _ => None,
-    };
-    named.filter_map(caller).collect()
+        let is_ours = |call: &&Node<'a>| entries.is_empty() || call.enclosing(Kind::Impl).and_then(type_of) == owner;
+        callers.extend(routings.iter().filter(is_ours));
+    }
+    (entries, callers)
 }

@@ -2,9 +2,8 @@
 
 use super::changes::CHANGES;
 use super::file::Upgrade;
-use crate::protocol::Side;
 use crate::rewrite::Decline;
-use crate::rewrite::rmcp::{has_word, type_name};
+use crate::rewrite::rmcp::type_name;
 use crate::rust::{Kind, Node};
 
 impl<'a> Upgrade<'a> {
@@ -24,6 +23,9 @@ impl<'a> Upgrade<'a> {
             }
             if let Some(reason) = self.special_change(node) {
                 return Err(Decline::at(node, reason));
+            }
+            if node.is(Kind::MethodCall) && node.name() == "peer_info" && self.may_be_rmcp(node) {
+                self.peer_info(node)?;
             }
             if let Some(new) = CHANGES.renamed_members.get(node.name()).filter(|_| is_access && self.may_be_rmcp(node))
             {
@@ -53,9 +55,6 @@ impl<'a> Upgrade<'a> {
             (Kind::Attr, "tool") if node.children().any(|it| it.called_name() == "execution") => {
                 "rmcp 3 replaces `execution` and the old tasks with an extension"
             }
-            (Kind::MethodCall, "peer_info") if self.may_be_rmcp(node) && !self.is_peer_info_unchanged(node) => {
-                "`peer_info` returns an `Arc` in rmcp 3, and a server's identity in it is optional"
-            }
             (Kind::MethodCall, "with_size") | (Kind::Entry, "size") if self.is_computed_size(node) => {
                 "a resource's size is a `u64` in rmcp 3"
             }
@@ -76,48 +75,5 @@ impl<'a> Upgrade<'a> {
         let owner = if node.is(Kind::Entry) { node.parent().and_then(|it| self.item(it)) } else { self.owner(node) };
         owner.is_some_and(|it| it == "RawResource")
             && node.last().is_some_and(|it| !it.core().is(Kind::Int) && it.name() != "None")
-    }
-
-    fn is_peer_info_unchanged(&self, call: Node<'a>) -> bool {
-        let side = call.receiver().and_then(|it| self.program.type_of(it)).and_then(|ty| ty.sdk_side());
-        (side == Some(Side::Server) && self.gave_arc()) || self.is_only_looked_at(call)
-    }
-
-    fn gave_arc(&self) -> bool {
-        self.version >= semver::Version::new(1, 8, 0)
-    }
-
-    /// Whether code that used the value of `peer_info()` still compiles.
-    fn is_only_looked_at(&self, value: Node<'a>) -> bool {
-        let Some(parent) = value.parent() else { return false };
-        let all_uses = |pattern: Option<Node<'a>>| {
-            let mut variables = pattern.into_iter().flat_map(Node::subtree).filter(|it| it.is(Kind::Bind));
-            variables.all(|variable| self.program.uses_of(variable).all(|it| self.is_only_looked_at(it)))
-        };
-        match (parent.kind(), parent.name()) {
-            (Kind::Macro | Kind::Stmt, _) | (Kind::MethodCall, "is_some" | "is_none") => true,
-            (Kind::Field, name) => name != "server_info",
-            (Kind::Try | Kind::Unary, _) => self.is_only_looked_at(parent),
-            (Kind::MethodCall, "unwrap" | "expect" | "ok_or" | "ok_or_else" | "context") => {
-                let statement = parent.statement();
-                let keeps_temporary = parent.chain_end().is(Kind::Field)
-                    && statement.is(Kind::Let)
-                    && !has_word(statement.text(), "clone");
-                !keeps_temporary && self.is_only_looked_at(parent)
-            }
-            (Kind::Let, _) => parent.child(Kind::Type).is_none() && all_uses(parent.first()),
-            (Kind::LetCond, _) => all_uses(parent.first()),
-            (Kind::Match, _) => parent.children_of(Kind::Arm).all(|arm| all_uses(arm.first())),
-            (Kind::MethodCall, "is_some_and" | "is_none_or" | "map" | "map_or" | "and_then") => {
-                let Some(closure) = parent.last().filter(|it| it.is(Kind::Closure)) else { return false };
-                let borrows_nothing = |it: Node<'a>| match it.kind() {
-                    Kind::MethodCall => ["is_", "clone", "to_"].iter().any(|start| it.name().starts_with(start)),
-                    kind => matches!(kind, Kind::Macro | Kind::Binary),
-                };
-                all_uses(closure.first())
-                    && (self.gave_arc() || closure.last().and_then(Node::tail).is_some_and(borrows_nothing))
-            }
-            _ => false,
-        }
     }
 }

@@ -9,6 +9,7 @@ mod members;
 mod meta;
 mod names;
 mod packages;
+mod peer_info;
 
 use std::collections::BTreeSet;
 use std::path::PathBuf;

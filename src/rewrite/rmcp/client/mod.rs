@@ -1,7 +1,12 @@
 //! A client's `serve` to discovery with a legacy fallback.
 
+mod pin;
+mod process;
+
+use std::collections::BTreeMap;
+
 use super::hooks::MULTI_ROUND;
-use super::{Rmcp, imports, is_from_rmcp, template, type_name};
+use super::{Rmcp, imports, is_from_rmcp, template};
 use crate::diagnostic::{Finding, Remedy, Safety};
 use crate::protocol::Side;
 use crate::rewrite::module::Module;
@@ -10,7 +15,8 @@ use crate::rewrite::{Decline, node_at};
 use crate::rust::{Flag, Kind, Node, Program};
 use crate::survey::Survey;
 
-const TEMPLATE: &str = include_str!("templates/discovery.rs");
+const TEMPLATE: &str = include_str!("../templates/discovery.rs");
+const ANSWERING_HOOKS: [&str; 3] = ["create_elicitation", "create_message", "list_roots"];
 /// Calls and hooks that work only after a handshake. With a dual-era server they would stop working.
 const LEGACY_CALLS: [&str; 4] = ["subscribe", "unsubscribe", "set_level", "notify_roots_list_changed"];
 const LEGACY_HOOKS: [&str; 5] = [
@@ -20,9 +26,6 @@ const LEGACY_HOOKS: [&str; 5] = [
     "on_resource_updated",
     "on_logging_message",
 ];
-/// Settings of a `Command` that cannot be read back, and so would be lost on the second start.
-const UNCOPYABLE: [&str; 9] =
-    ["env_clear", "uid", "gid", "groups", "pre_exec", "process_group", "creation_flags", "arg0", "raw_arg"];
 
 pub fn attach(survey: &Survey<'_>, findings: &mut [Finding]) {
     let (program, krate) = (survey.program, survey.krate);
@@ -42,7 +45,7 @@ pub fn attach(survey: &Survey<'_>, findings: &mut [Finding]) {
                 finding.remedy = Some(declined.clone());
                 continue;
             }
-            match check_crate(&rmcp).and_then(|()| child_process(&rmcp, call)) {
+            match check_crate(&rmcp).and_then(|()| process::mentions(&rmcp, call)) {
                 Ok(child) => openings.push((finding, call, child)),
                 Err(decline) => finding.remedy = Some(decline.into()),
             }
@@ -51,7 +54,7 @@ pub fn attach(survey: &Survey<'_>, findings: &mut [Finding]) {
     if openings.is_empty() {
         return;
     }
-    let sites: Vec<_> = openings.iter().map(|(_, call, child)| (*call, *child)).collect();
+    let sites: Vec<_> = openings.iter().map(|(_, call, child)| (*call, child.clone())).collect();
     let remedy = upgrade.unwrap_or_else(|| migrate(&rmcp, &sites).unwrap_or_else(Remedy::from));
     openings.into_iter().for_each(|(finding, ..)| finding.remedy = Some(remedy.clone()));
 }
@@ -85,7 +88,10 @@ fn check_crate(rmcp: &Rmcp<'_>) -> Result<(), Decline> {
         );
         return Err(Decline::at(legacy, reason));
     }
-    match requests(rmcp).find(|call| is_on_peer(program, *call) && borrowed_peer(program, *call).is_none()) {
+    // A client that answers no question is asked none.
+    let answers =
+        ANSWERING_HOOKS.iter().any(|name| program.functions_named(rmcp.krate, name).any(|it| is_client_hook(&it)));
+    match requests(rmcp).find(|call| answers && is_on_peer(program, *call) && borrowed_peer(program, *call).is_none()) {
         Some(call) => {
             Err(Decline::at(call, "a `Peer` takes `input_required` for an error; call through the running service"))
         }
@@ -116,59 +122,25 @@ fn drop_peer(patch: &mut Patch, peer: Node<'_>) {
     patch.splice(&peer.file.source, service.range().end..peer.range().end, "");
 }
 
-/// The `TokioChildProcess::new` that makes the call's transport. `None` for Streamable HTTP.
-fn child_process<'a>(rmcp: &Rmcp<'a>, serve: Node<'a>) -> Result<Option<Node<'a>>, Decline> {
-    let program = rmcp.program;
-    let transport = serve.arguments().nth(usize::from(serve.is(Kind::Call))).unwrap_or(serve);
-    if type_name(program, transport).is_some_and(|it| it == "StreamableHttpClientTransport") {
-        return Ok(None);
-    }
-    let restart = "a legacy server may exit on `server/discover`, and";
-    let mut value = transport;
-    while let Some(variable) = value.chain().last().and_then(|start| program.resolve_to(start, Kind::Bind)) {
-        let binding = variable.parent().filter(|it| it.is(Kind::Let) && it.child(Kind::Type).is_none());
-        let Some(next) = binding.and_then(Node::initializer).filter(|_| program.uses_of(variable).count() == 1) else {
-            break;
-        };
-        value = next;
-    }
-    let is_unwrapping = |it: Node<'a>| {
-        !it.is(Kind::MethodCall) || ["unwrap", "expect", "map_err", "context", "with_context"].contains(&it.name())
-    };
-    let path =
-        value.chain().last().filter(|it| it.is(Kind::Call) && value.chain().all(is_unwrapping)).and_then(Node::first);
-    let is_child = |path: &Node<'a>| {
-        path.short_name() == "new" && super::item_of(program, *path).is_some_and(|it| it == "TokioChildProcess")
-    };
-    let Some(path) = path.filter(is_child) else {
-        return Err(Decline::at(
-            transport,
-            format!("{restart} only a plain `TokioChildProcess::new` can be started again"),
-        ));
-    };
-    let wrapped = || rmcp.nodes_near("CommandWrap").find(|it| it.is(Kind::Path) && it.name().contains("CommandWrap"));
-    match UNCOPYABLE.iter().find_map(|name| rmcp.calls_of(name).find(|it| it.file.mentions("Command"))).or_else(wrapped)
-    {
-        Some(setting) => {
-            Err(Decline::at(setting, format!("{restart} this setting cannot be copied for the second start")))
-        }
-        None => Ok(Some(path)),
-    }
+fn transport_of(serve: Node<'_>) -> Node<'_> {
+    serve.arguments().nth(usize::from(serve.is(Kind::Call))).unwrap_or(serve)
 }
 
-fn migrate<'a>(rmcp: &Rmcp<'a>, sites: &[(Node<'a>, Option<Node<'a>>)]) -> Result<Remedy, Decline> {
+fn migrate<'a>(rmcp: &Rmcp<'a>, sites: &[(Node<'a>, Vec<Node<'a>>)]) -> Result<Remedy, Decline> {
     let calls: Vec<Node<'a>> = sites.iter().map(|(call, _)| *call).collect();
-    let children: Vec<Node<'a>> = sites.iter().filter_map(|(_, child)| *child).collect();
-    let module = Module::place(rmcp.program, &calls, "discovery")?;
-    let mut patch = Patch::default();
-    module.create(
-        &mut patch,
-        &rmcp.code(&template::render(TEMPLATE, if children.is_empty() { &[] } else { &["child"] })),
-    );
+    let children: Vec<Node<'a>> = sites.iter().flat_map(|(_, child)| child).copied().collect();
+    let users = [&calls[..], &children].concat();
+    let module = Module::place(rmcp.program, &users, "discovery")?;
+    let (mut patch, mut unused) = (Patch::default(), Vec::new());
+    let mut code = template::render(TEMPLATE, if children.is_empty() { &[] } else { &["child"] });
+    if let Some(revision) = pin::take(rmcp, &mut patch, &mut unused) {
+        code = code.replace("V_2025_11_25", revision);
+    }
+    module.create(&mut patch, &rmcp.code(&code));
+    users.iter().for_each(|user| module.import(&mut patch, *user));
     for &call in &calls {
-        module.import(&mut patch, call);
         let callee = call.first().filter(|_| call.is(Kind::Call));
-        let transport = call.arguments().nth(usize::from(callee.is_some())).unwrap_or(call);
+        let transport = transport_of(call);
         patch.insert(&call.file.source, transport.range().end, &format!(", {}::lifecycle()", module.name));
         match (callee, call.called_name()) {
             (None, "serve") => patch.rename(call, "serve_with_lifecycle"),
@@ -186,34 +158,35 @@ fn migrate<'a>(rmcp: &Rmcp<'a>, sites: &[(Node<'a>, Option<Node<'a>>)]) -> Resul
         }
     }
     for &path in &children {
-        patch.rename(path, &format!("{}::ServerProcess::new", module.name));
+        let member = if path.is(Kind::Type) { "" } else { "::new" };
+        patch.rename(path, &format!("{}::ServerProcess{member}", module.name));
+        let is_bare_here = |it: &&Node<'a>| it.file.id == path.file.id && it.name().starts_with("Tokio");
+        unused.extend(imports::orphan(path, "TokioChildProcess", children.iter().filter(is_bare_here).count()));
     }
-    update_imports(rmcp, &mut patch, &calls, &children);
+    update_imports(rmcp, &mut patch, &calls, unused);
     requests(rmcp).filter_map(|call| borrowed_peer(rmcp.program, call)).for_each(|peer| drop_peer(&mut patch, peer));
     Ok(patch.finish("Open with `server/discover`, and fall back to the handshake", Safety::Unsafe))
 }
 
-fn update_imports<'a>(rmcp: &Rmcp<'a>, patch: &mut Patch, calls: &[Node<'a>], children: &[Node<'a>]) {
+fn update_imports<'a>(rmcp: &Rmcp<'a>, patch: &mut Patch, calls: &[Node<'a>], mut unused: Vec<Node<'a>>) {
     for &call in calls {
-        let (source, is_here) = (&call.file.source, |it: &&Node<'a>| it.file.id == call.file.id);
-        let is_private = |it: &Node<'a>| it.is(Kind::Import) && it.parent().is_some_and(|it| !it.has(Flag::Public));
-        // The import of a name that only the rewritten code used.
-        let orphan = |name: &str, rewritten: usize| {
-            call.definitions(name).find(is_private).filter(|_| imports::bare_uses(&source.text, name) <= rewritten)
-        };
-        let made = |name: &str| calls.iter().filter(is_here).filter(|it| it.called_name() == name).count();
-        let bare_children = children.iter().filter(is_here).filter(|it| it.name().starts_with("Tokio")).count();
-        let functions =
-            ["serve_client", "serve_client_with_ct"].into_iter().filter_map(|name| orphan(name, made(name)));
-        let mut unused: Vec<Node<'a>> = functions.chain(orphan("TokioChildProcess", bare_children)).collect();
-        let methods = [".serve(", ".serve_with_ct(", ".into_dyn("].map(|it| source.text.matches(it).count());
-        let extension =
-            orphan("ServiceExt", 0).filter(|_| methods.iter().sum::<usize>() == made("serve") + made("serve_with_ct"));
-        match extension {
+        let made =
+            |name: &str| calls.iter().filter(|it| it.file.id == call.file.id && it.called_name() == name).count();
+        let functions = ["serve_client", "serve_client_with_ct"];
+        unused.extend(functions.into_iter().filter_map(|name| imports::orphan(call, name, made(name))));
+        let methods = [".serve(", ".serve_with_ct(", ".into_dyn("].map(|it| call.file.source.text.matches(it).count());
+        let is_replaced = methods.iter().sum::<usize>() == made("serve") + made("serve_with_ct");
+        match imports::orphan(call, "ServiceExt", 0).filter(|_| is_replaced) {
             Some(old) if made("serve") > 0 => patch.replace(old, "ClientServiceExt"),
             None if call.name() == "serve" => patch.import(call, &rmcp.code("rmcp::ClientServiceExt")),
-            _ => unused.extend(extension),
+            extension => unused.extend(extension),
         }
-        imports::extents(&unused).into_iter().for_each(|range| patch.splice(source, range, ""));
+    }
+    unused.sort();
+    unused.dedup();
+    let mut by_file: BTreeMap<usize, Vec<Node<'a>>> = BTreeMap::new();
+    unused.into_iter().for_each(|import| by_file.entry(import.file.id).or_default().push(import));
+    for unused in by_file.values() {
+        imports::extents(unused).into_iter().for_each(|range| patch.splice(&unused[0].file.source, range, ""));
     }
 }
