@@ -4,6 +4,7 @@ mod gate;
 mod handshake;
 mod parse;
 mod sink;
+mod state;
 mod wire;
 
 use super::{MODULE, flow, offer, refuse_other_framing, template};

@@ -78,8 +78,21 @@ pub fn at<'a>(program: &'a Program, node: Node<'a>) -> Result<Option<Sink<'a>>, 
         {
             Err(Decline::at(node, "replies are written to standard output in a way that is not recognised"))
         }
+        (Kind::Macro, _) if hides_write(program, node, is_stdout(node.first())) => Err(Decline::at(
+            node,
+            "this macro writes to standard output; make it a function, so that replies can be completed",
+        )),
         _ => Ok(None),
     }
+}
+
+/// Whether one of the crate's own macros may write a message. Their bodies are not in the tree.
+fn hides_write<'a>(program: &'a Program, call: Node<'a>, gets_stdout: bool) -> bool {
+    let header = format!("macro_rules! {} ", call.short_name());
+    let files = program.files_mentioning(program.crate_of(call.file), &header);
+    let rests = files.filter_map(|file| Some(file.source.text.split_once(&header)?.1));
+    let mut bodies = rests.map(|rest| rest.split_once("\n}").map_or(rest, |(body, _)| body));
+    bodies.any(|body| gets_stdout || body.contains("stdout") || body.replace("eprint", "").contains("println!"))
 }
 
 /// The message among a format string and its arguments. Prose is no message.

@@ -1,0 +1,65 @@
+use serde_json::{json, Value};
+use std::io::{self, BufRead, Write};
+
+#[derive(Default, PartialEq)]
+enum Phase {
+    #[default]
+    Fresh,
+    Opening,
+    Running,
+}
+
+#[derive(Default)]
+struct S {
+    phase: Phase,
+}
+
+impl S {
+    fn dispatch(&mut self, method: &str, params: &Value) -> Result<Value, String> {
+        if method.starts_with("tools/") {
+            if self.phase == Phase::Fresh {
+                return Err("not initialized".into());
+            }
+            if self.phase == Phase::Opening {
+                return Err("not confirmed".into());
+            }
+        }
+        match method {
+            "initialize" => {
+                self.phase = Phase::Opening;
+                Ok(
+                    json!({"protocolVersion":"2024-11-05","capabilities":{"tools":{}},"serverInfo":{"name":"demo","version":"1"}}),
+                )
+            }
+            "notifications/initialized" => {
+                self.phase = Phase::Running;
+                Ok(Value::Null)
+            }
+            "ping" => Ok(json!({})),
+            "tools/list" => Ok(
+                json!({"tools":[{"name":"echo","description":"Echo","inputSchema":{"type":"object"}}]}),
+            ),
+            "tools/call" => {
+                Ok(json!({"content":[{"type":"text","text":params["arguments"]["text"]}]}))
+            }
+            _ => Err("unknown".to_string()),
+        }
+    }
+}
+
+fn main() -> io::Result<()> {
+    let mut s = S::default();
+    for line in io::stdin().lock().lines() {
+        let req: Value = serde_json::from_str(&line?)?;
+        let Some(id) = req.get("id") else {
+            let _ = s.dispatch(req["method"].as_str().unwrap_or(""), &Value::Null);
+            continue;
+        };
+        let r = match s.dispatch(req["method"].as_str().unwrap_or(""), &req["params"]) {
+            Ok(v) => json!({"jsonrpc":"2.0","id":id,"result":v}),
+            Err(e) => json!({"jsonrpc":"2.0","id":id,"error":{"code":-32600,"message":e}}),
+        };
+        writeln!(io::stdout(), "{r}")?;
+    }
+    Ok(())
+}
