@@ -46,6 +46,10 @@ impl SourceText {
             let offset = source.text.find(char::REPLACEMENT_CHARACTER).unwrap_or(0);
             return Err(source.problem(offset, "is not text: invalid UTF-8"));
         }
+        // The compiler would take the first comment to run to the end of such a file.
+        if let Some(offset) = source.text.find('\r').filter(|_| !source.text.contains('\n')) {
+            return Err(source.problem(offset, "has CR line ends, where LF or CRLF is needed"));
+        }
         Ok(source)
     }
 

@@ -166,8 +166,8 @@ impl Program {
         let may_call = |file: &File| {
             // A name like `new` is in every file, but its type's name is not.
             let is_near = || !COMMON_METHODS.contains(&name) || owner.is_none_or(|owner| file.mentions(owner));
-            let is_used = || ["(", ")", ",", "::<"].iter().any(|after| file.mentions(&format!("{name}{after}")));
-            (file.is_parsed() || (file.mentions(name) && is_used())) && is_near()
+
+            (file.is_parsed() || file.has_name(name, &['(', ')', ',', ':'])) && is_near()
         };
         let files = self
             .files(self.crate_of(function.file))

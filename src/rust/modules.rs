@@ -56,8 +56,12 @@ impl Program {
             file.source.name.starts_with(folder)
         };
         let quoted = format!("{}\"", path.file_name()?.to_str()?);
-        let statement = format!("mod {name};");
-        let by_name = self.files(krate).iter().filter(is_above).filter(|other| other.mentions(&statement));
+
+        let by_name = self
+            .files(krate)
+            .iter()
+            .filter(is_above)
+            .filter(|other| other.mentions("mod") && other.has_name(name, &[';']));
         let by_path = self.files_mentioning(krate, "#[path").filter(|other| other.mentions(&quoted));
         let roots = by_name.chain(by_path).filter(|other| other.id != file.id).filter_map(File::root);
         let declares = |node: &Node<'a>| {

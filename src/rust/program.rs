@@ -81,9 +81,27 @@ impl File {
         self.code.get_or_init(|| syntax::code_only(&self.source, self.include_tests))
     }
 
+    /// The text without comments and inline test modules; empty if it is past a limit.
+    pub(super) fn bare_text(&self) -> &str {
+        self.code().as_deref().unwrap_or_default()
+    }
+
     /// Whether a search succeeds outside comments and inline test modules. It parses nothing.
     pub fn holds(&self, search: impl Fn(&str) -> bool) -> bool {
         search(&self.source.text) && self.code().as_deref().map_or(true, search)
+    }
+
+    /// Whether `name` stands whole in the code, and what follows it, after any space, starts with one of `next`.
+    pub fn has_name(&self, name: &str, next: &[char]) -> bool {
+        let finder = memmem::Finder::new(name);
+        let is_word = |c: char| c.is_alphanumeric() || c == '_';
+        self.holds(|code| {
+            finder.find_iter(code.as_bytes()).any(|at| {
+                let after = code[at + name.len()..].trim_start();
+                // In the raw text a comment may come between.
+                !code[..at].ends_with(is_word) && (after.starts_with(next) || after.starts_with('/'))
+            })
+        })
     }
 
     pub fn mentions(&self, text: &str) -> bool {
@@ -172,7 +190,7 @@ impl Program {
         (0..ids.len()).map(move |position| &self.files[ids[position]])
     }
 
-    /// The crate's files whose raw text has `fn name`.
+    /// The crate's files whose code has `fn name`.
     pub(super) fn files_defining<'a>(
         &'a self,
         krate: &'a Crate,
@@ -181,8 +199,9 @@ impl Program {
         let functions = krate.functions.get_or_init(|| {
             let mut functions: HashMap<String, Vec<usize>> = HashMap::new();
             for file in self.files(krate) {
-                for at in memmem::find_iter(file.source.text.as_bytes(), "fn") {
-                    let Some(rest) = file.source.text[at + 2..].strip_prefix(char::is_whitespace) else { continue };
+                let text = file.bare_text();
+                for at in memmem::find_iter(text.as_bytes(), "fn") {
+                    let Some(rest) = text[at + 2..].strip_prefix(char::is_whitespace) else { continue };
                     let name = rest
                         .trim_start()
                         .trim_start_matches("r#")

@@ -256,7 +256,7 @@ impl<'a> Resolver<'a> {
         in_file(owner).or_else(|| {
             let krate = self.program.crate_of(owner.file);
             let files: Vec<&File> = if name.starts_with(char::is_uppercase) {
-                self.program.files_mentioning(krate, &format!("const {name}")).collect()
+                self.program.files(krate).iter().filter(|file| file.has_name(name, &[':'])).collect()
             } else {
                 self.program.files_defining(krate, name).collect()
             };
@@ -304,9 +304,9 @@ fn variable(path: Node<'_>) -> Option<Node<'_>> {
     None
 }
 
-/// Whether `impl` and the type's name are near each other in the raw text, with no `{` between.
+/// Whether `impl` and the type's name are near each other, with no `{` between.
 fn may_implement(file: &File, type_name: &str) -> bool {
-    let text = &file.source.text;
+    let text = file.bare_text();
     memchr::memmem::find_iter(text.as_bytes(), "impl")
         .any(|at| text[at..].split(['{', ';']).next().is_some_and(|header| header.contains(type_name)))
 }

@@ -85,7 +85,7 @@ impl<'a> Survey<'a> {
             };
             files.extend(self.program.files_mentioning(krate, key).filter(is_quoted));
             if !key.contains('/') {
-                files.extend(self.program.files_mentioning(krate, &format!(" {field}:")));
+                files.extend(self.program.files(krate).iter().filter(|file| file.has_name(&field, &[':'])));
             }
         }
         files.sort_by_key(|file| file.id);

@@ -65,6 +65,12 @@ fn a_broken_file_is_said_once_with_its_position() {
 }
 
 #[test]
+fn bare_carriage_returns_are_named_as_the_cause() {
+    let problems = problems_beside_a_finding(&crate_with(format!("// A banner.\n{READS_SESSION}").replace('\n', "\r")));
+    assert!(problems.len() == 1 && problems[0].contains("CR line ends"), "{problems:?}");
+}
+
+#[test]
 fn a_broken_manifest_is_said_and_the_source_is_still_checked() {
     let scratch = crate_with("");
     scratch.write("Cargo.toml", "[package\n");
