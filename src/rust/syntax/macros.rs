@@ -11,12 +11,14 @@ use super::tree::Kind;
 impl Builder<'_> {
     pub fn invocation(&mut self, call: &syn::Macro) {
         let Some(last) = call.path.segments.last() else { return };
+        // What a procedural macro emits is not this crate's code.
+        let is_template = last.ident == "quote" || last.ident == "quote_spanned";
         let kind = if last.ident == "vec" { Kind::Array } else { Kind::Macro };
         self.node(kind, |node| {
             node.name_by_path(&call.path);
             node.name(&last.ident);
             node.cover(call.delimiter.span().close());
-            let tokens = call.tokens.clone();
+            let tokens = if is_template { TokenStream::new() } else { call.tokens.clone() };
             if last.ident == "json" {
                 node.json_value(tokens.into_iter().collect());
             } else if last.ident == "object" {
