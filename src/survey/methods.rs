@@ -194,7 +194,9 @@ impl<'a> Survey<'a> {
                 uses.into_iter().find_map(|read| self.read_name(read, name, false))
             }
             Usage::Stored { holder } => sends.filter(|_| self.is_method_slot(holder)),
-            Usage::Argument { call, position } => self.read_argument(call, position, is_distinctive),
+            Usage::Argument { call, position } => {
+                self.read_argument(call, position, is_distinctive || name == method::INITIALIZE)
+            }
             Usage::Key { value: Some(handler) }
                 if handler.subtree().any(|it| it.is(Kind::Closure)) && is_distinctive =>
             {
@@ -247,7 +249,7 @@ impl<'a> Survey<'a> {
         (holder.name() == "method" || self.program.text_of(holder).is_some_and(|it| it == "method")) && !is_report
     }
 
-    fn read_argument(&self, call: Node<'a>, position: usize, is_distinctive: bool) -> Option<Reading<'a>> {
+    fn read_argument(&self, call: Node<'a>, position: usize, is_unambiguous: bool) -> Option<Reading<'a>> {
         let name = call.called_name();
         let whole_name = if call.is(Kind::Call) { call.first()?.name() } else { name };
         if name == "on" || name_has(name, &REGISTERING) {
@@ -264,7 +266,7 @@ impl<'a> Survey<'a> {
             Some((parameter, callee)) if name_has(parameter.name(), &["method"]) => {
                 name_has(whole_name, &SENDING) || self.puts_in_message(parameter, callee)
             }
-            Some(_) => is_distinctive && sends,
+            Some(_) => is_unambiguous && sends,
             None => name_has(whole_name, &SENDING),
         };
         is_sent.then_some((Action::Sends, None))

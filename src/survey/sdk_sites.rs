@@ -29,7 +29,7 @@ impl<'a> Handler<'a> {
 pub enum SdkSiteKind {
     /// A `Fn`.
     Hook,
-    /// A `MethodCall`.
+    /// A `MethodCall`, or the `Path` through which a method is called.
     Call,
     /// A `Path`, `Type`, `Record` or `Attr`.
     Name,
@@ -192,6 +192,13 @@ impl<'a> Survey<'a> {
                 if node.name() == listing.name && !node.arguments().any(|it| it.name() == "false") =>
             {
                 self.match_call(node, listing)
+            }
+            // A method that is called through its path, such as `Peer::elicit(&peer, …)`.
+            (SdkSiteKind::Call, Kind::Path) if node.short_name() == listing.name && node.name() != listing.name => {
+                let receiver =
+                    node.parent().filter(|call| call.is_call() && call.head() == node)?.arguments().next()?;
+                let is_method = self.program.resolve(node).is_some_and(|def| is_sdks(&def));
+                self.program.type_of(receiver).and_then(|ty| ty.sdk_side()).filter(|_| is_method).map(Some)
             }
             (SdkSiteKind::Name, Kind::Attr) => Some(Some(Side::Server)),
             (SdkSiteKind::Name, Kind::Path | Kind::Type | Kind::Record) if is_in_use(node) => {

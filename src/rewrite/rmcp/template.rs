@@ -1,24 +1,13 @@
 //! Cuts a module template down to the parts that a crate needs.
-//!
-//! The lines between `//@ if a b` and `//@ end` stay if `a` or `b` is wanted.
 
 use super::has_word;
+use crate::rewrite::template::select;
 
 /// rustfmt's default, which generated modules are laid out for.
 const WIDTH: usize = 100;
 
 pub fn render(template: &str, parts: &[&str]) -> String {
-    let mut text = String::new();
-    let mut is_wanted = true;
-    for line in template.lines() {
-        match line.trim_start().strip_prefix("//@ ") {
-            Some("end") => is_wanted = true,
-            Some(condition) => is_wanted = condition.split(' ').skip(1).any(|part| parts.contains(&part)),
-            None if is_wanted => text.extend([line, "\n"]),
-            None => {}
-        }
-    }
-    without_unused_imports(&text.replace("\n\n}", "\n}"))
+    without_unused_imports(&select(template, parts).replace("\n\n}", "\n}"))
 }
 
 /// Whether two modules differ only in what rustfmt may change.
