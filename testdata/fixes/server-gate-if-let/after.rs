@@ -19,11 +19,9 @@ struct S {
 
 impl S {
     fn dispatch(&mut self, method: &str, params: &Value) -> Result<Value, String> {
-        if method != "initialize" {
-            if !era::is_modern() {
-                if let Phase::Fresh = self.phase {
+        if method != "initialize" && !era::is_modern() {
+            if let Phase::Fresh = self.phase {
                 return Err("not initialized".into());
-            }
             }
         }
         match method {

@@ -12,12 +12,10 @@ struct S {
 
 impl S {
     fn dispatch(&mut self, method: &str, params: &Value) -> Result<Value, String> {
-        if method != "initialize" {
-            if !era::is_modern() {
-                let Some(_) = &self.client_info else {
+        if method != "initialize" && !era::is_modern() {
+            let Some(_) = &self.client_info else {
                 return Err("not initialized".into());
             };
-            }
         }
         match method {
             "initialize" => {

@@ -12,10 +12,8 @@ struct S {
 
 impl S {
     fn dispatch(&mut self, method: &str, params: &Value) -> Result<Value, String> {
-        if method != "initialize" {
-            if !era::is_modern() {
-                self.initialized.then_some(()).ok_or("not initialized")?;
-            }
+        if method != "initialize" && !era::is_modern() {
+            self.initialized.then_some(()).ok_or("not initialized")?;
         }
         match method {
             "initialize" => {

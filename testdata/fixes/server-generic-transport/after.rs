@@ -77,7 +77,7 @@ impl<T: Transport> Server<T> {
 
 fn main() -> std::io::Result<()> {
     let mut s = Server {
-        t: Stdio::new(),
+        t: Stdio::open(),
         tools: HashMap::new(),
     };
     s.tools
@@ -96,7 +96,7 @@ pub struct Stdio {
 }
 
 impl Stdio {
-    pub fn new() -> Self {
+    pub fn open() -> Self {
         Self {
             reader: BufReader::new(io::stdin()),
             writer: io::stdout(),

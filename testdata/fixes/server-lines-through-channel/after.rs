@@ -26,6 +26,7 @@ fn handle(req: &Value) -> Option<Value> {
     })
 }
 
+#[allow(clippy::print_with_newline)]
 fn main() {
     let (tx, rx) = std::sync::mpsc::channel::<String>();
     std::thread::spawn(move || {

@@ -29,6 +29,7 @@ macro_rules! send {
     }};
 }
 
+#[allow(clippy::explicit_write)]
 fn main() {
     for l in io::stdin().lock().lines() {
         match serde_json::from_str::<Value>(&l.unwrap()) {

@@ -114,7 +114,13 @@ impl<'a> Gates<'a> {
             patch.lines_before(first, &format!("_ if {module}::is_modern() => {}{comma}", code_of(body)));
         }
         for &statement in &self.skipped {
-            patch.wrap(statement, &format!("if !{module}::is_modern() {{\n    "), "\n}");
+            match sole_condition(statement) {
+                Some(condition) => {
+                    let (open, close) = if condition.name() == "||" { ("(", ")") } else { ("", "") };
+                    patch.wrap(condition, open, &format!("{close} && !{module}::is_modern()"));
+                }
+                None => patch.wrap(statement, &format!("if !{module}::is_modern() {{\n    "), "\n}"),
+            }
         }
     }
 }
@@ -124,4 +130,11 @@ fn encloses_handshake<'a>(owner: Node<'a>, handshake: &Handshake<'a>) -> bool {
     owner
         .child(Kind::Block)
         .is_some_and(|block| handshake.branches.iter().any(|branch| block != *branch && block.contains(*branch)))
+}
+
+/// The plain condition of an `if` that holds only this statement. Clippy refuses a second `if` directly inside it.
+fn sole_condition(statement: Node<'_>) -> Option<Node<'_>> {
+    let block = statement.parent().filter(|block| block.children().count() == 1)?;
+    let choice = block.parent().filter(|it| it.is(Kind::If) && it.children().count() == 2)?;
+    choice.first().filter(|condition| !condition.subtree().any(|it| it.is(Kind::LetCond)))
 }
