@@ -17,7 +17,7 @@ use crate::{checks, rewrite};
 /// More would only reserve more stack.
 const MAX_THREADS: usize = 8;
 /// A file this small is parsed even if nothing in it can matter, so that a broken one is always said.
-const ALWAYS_PARSED_BYTES: usize = 2048;
+const ALWAYS_PARSED_BYTES: usize = 1024;
 
 /// `inputs` choose what is reported. Their whole crates are analysed.
 pub fn check(inputs: &[InputFile], settings: &Settings, outcome: &mut Outcome) {

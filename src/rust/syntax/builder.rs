@@ -21,17 +21,11 @@ pub struct Builder<'a> {
 
 impl<'a> Builder<'a> {
     pub fn new(code: &'a str) -> Self {
-        Self {
-            code,
-            offsets: Offsets::new(code),
-            nodes: Vec::with_capacity(code.len() / 24),
-            names: String::new(),
-            current: 0,
-            inherited: 0,
-        }
+        Self { code, offsets: Offsets::new(code), nodes: Vec::new(), names: String::new(), current: 0, inherited: 0 }
     }
 
-    pub fn finish(self) -> Tree {
+    pub fn finish(mut self) -> Tree {
+        self.nodes.shrink_to_fit();
         Tree::new(self.nodes, self.names)
     }
 
