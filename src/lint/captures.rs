@@ -10,13 +10,12 @@ use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
 use rayon::prelude::*;
 
 use super::Settings;
+use super::progress::PROGRESS_DELAY;
 use crate::checks::traffic;
 use crate::diagnostic::{Compat, Outcome, Problem};
 use crate::project::walk::InputFile;
 
 const STDIN_NAME: &str = "stdin";
-/// Shorter work shows no progress.
-const PROGRESS_DELAY: Duration = Duration::from_secs(1);
 const PIPE_PATIENCE: Duration = Duration::from_secs(5);
 
 pub fn check(files: &[InputFile], stdin: bool, settings: &Settings, outcome: &mut Outcome) {

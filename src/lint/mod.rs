@@ -4,6 +4,7 @@ pub mod baseline;
 pub mod captures;
 mod configs;
 pub mod in_memory;
+mod progress;
 mod sources;
 mod suppress;
 

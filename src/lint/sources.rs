@@ -7,6 +7,7 @@ use std::path::Path;
 use rayon::prelude::*;
 
 use super::Settings;
+use super::progress::with_spinner;
 use crate::diagnostic::{Outcome, Problem};
 use crate::project::packages;
 use crate::project::walk::InputFile;
@@ -26,7 +27,10 @@ pub fn check(inputs: &[InputFile], settings: &Settings, outcome: &mut Outcome) {
     }
     let threads = std::thread::available_parallelism().map_or(1, usize::from).min(MAX_THREADS);
     match rayon::ThreadPoolBuilder::new().num_threads(threads).stack_size(syntax::STACK_BYTES).build() {
-        Ok(pool) => outcome.absorb(pool.install(|| check_crates(inputs, settings))),
+        Ok(pool) => {
+            let message = format!("Checking {} source files", inputs.len());
+            outcome.absorb(with_spinner(message, || pool.install(|| check_crates(inputs, settings))));
+        }
         Err(error) => {
             outcome.problems.push(Problem { fatal: true, ..Problem::new(".", format!("cannot be checked: {error}")) })
         }
@@ -62,7 +66,8 @@ fn check_crates(inputs: &[InputFile], settings: &Settings) -> Outcome {
     let files = program.crates.iter().flat_map(|krate| program.files(krate));
     outcome.problems.extend(files.filter_map(File::problem).cloned());
     for problem in &mut outcome.problems {
-        problem.fatal |= named.contains(&problem.path) && problem.position.is_none();
+        // A hook that passes shows no output, so a named file that was not analysed must not pass.
+        problem.fatal |= named.contains(&problem.path);
     }
     outcome
 }

@@ -71,6 +71,13 @@ fn bare_carriage_returns_are_named_as_the_cause() {
 }
 
 #[test]
+fn a_named_file_that_does_not_parse_is_exit_2_and_the_others_are_still_checked() {
+    let run = crate_with("fn broken( {").run(&["check", "src/lib.rs", "src/fine.rs"]);
+    assert_eq!(run.code, 2);
+    assert!(run.stdout.contains("session-id") && (run.stdout + &run.stderr).contains("does not parse"));
+}
+
+#[test]
 fn a_broken_manifest_is_said_and_the_source_is_still_checked() {
     let scratch = crate_with("");
     scratch.write("Cargo.toml", "[package\n");
